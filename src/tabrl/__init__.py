@@ -1,0 +1,8 @@
+"""tabrl: a workbench for tabular reinforcement learning.
+
+Names load on first use, so that importing the package (and `tabrl --help`) does not wait for Numba.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

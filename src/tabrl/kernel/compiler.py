@@ -1,0 +1,66 @@
+"""The decorators that compile. What they decorate stays plain Python, which anyone can call and debug.
+
+Compiled code allocates nothing and counts no references: it fills arrays that its caller owns.
+"""
+
+import inspect
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.extending import overload, register_jitable
+
+from tabrl.kernel.cache import DiskCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+OPTIONS = {"error_model": "numpy", "_nrt": False}
+INLINED = {**OPTIONS, "forceinline": True}
+
+_arities: dict[str, int] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    if numba.config.DISABLE_JIT:
+        return function
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    dispatcher._cache = DiskCache(function)
+    return cast("Function", dispatcher)
+
+
+def inline(function: Function) -> Function:
+    """Let kernels call a function, at no cost for the call."""
+    register_jitable(**INLINED)(function)
+    return function
+
+
+def methods(cls: Class) -> Class:
+    """Let kernels call the methods of a named tuple. Which class's method runs is settled when compiling.
+
+    Methods of one name, in any class, take the same number of arguments.
+    """
+    for name, member in vars(cls).items():
+        if isinstance(member, FunctionType) and not name.startswith("_"):
+            arity = member.__code__.co_argcount
+            if name not in _arities:
+                _register_method(name, inspect.signature(member))
+            if _arities.setdefault(name, arity) != arity:
+                raise TypeError(f"{cls.__name__}.{name} must take {_arities[name]} arguments, as its namesakes do.")
+    return cls
+
+
+def _register_method(name: str, signature: inspect.Signature) -> None:
+    def find(self: Any, *arguments: Any) -> Any:
+        return vars(self.instance_class).get(name)
+
+    find.__signature__ = signature  # type: ignore[attr-defined]
+    overload(find, jit_options=INLINED, strict=False)(find)
+    template = make_overload_method_template(numba.types.BaseNamedTuple, name, find, inline="never")
+    resolve = template._resolve
+    # Numba's overload_method would hide every field of this name, in anybody's named tuple.
+    template._resolve = lambda self, owner, attr: None if attr in owner.fields else resolve(self, owner, attr)
+    infer_getattr(template)
