@@ -1,0 +1,12 @@
+from .axes import draw as draw
+from .curves import Chart as Chart
+from .curves import chart as chart
+from .curves import mean_interval as mean_interval
+from .description import Picture as Picture
+from .description import picture as picture
+from .figures import draw_curves as draw_curves
+from .figures import draw_training as draw_training
+from .saving import check_figure_path as check_figure_path
+from .saving import save_figure as save_figure
+from .table import q_table as q_table
+from .text import to_text as to_text

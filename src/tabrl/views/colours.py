@@ -1,0 +1,67 @@
+"""Every colour in a picture. Series take Okabe and Ito's colour-blind-safe hues; ramps darken steadily."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabrl.model import Cell
+from tabrl.model.arrays import Floats
+
+Pixels = NDArray[np.uint8]  # the last axis is red, green, blue
+
+PAPER = "#ffffff"
+INK = "#1b1f24"
+FAINT = "#667080"
+RULE = "#cdd3da"
+ROUTE = "#f5b041"
+AGENT = "#cc3d8f"
+WARNING = "#d55e00"
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+TERRAIN = {
+    Cell.FLOOR: "#f7f8fa",
+    Cell.WALL: "#59606b",
+    Cell.CLIFF: "#6b2d12",
+    Cell.HOLE: "#1b1f24",
+    Cell.OBSTACLE: "#fbe0cc",
+    Cell.GOAL: "#f0e442",
+}
+BLUES = ("#f2f7fc", "#b5d4ea", "#5ba0d0", "#1c64a8", "#0b3470")
+
+
+def rgb(*colours: str) -> Pixels:
+    return np.frombuffer(bytes.fromhex("".join(colours).replace("#", "")), np.uint8).reshape(-1, 3)
+
+
+def code(pixel: Pixels) -> str:
+    return f"#{pixel.tobytes().hex()}"
+
+
+def ink_on(background: Pixels) -> Pixels:
+    """Black or white, whichever reads better on each colour."""
+    return rgb(PAPER, INK).take(background @ np.array([0.3, 0.59, 0.11]) > 128, axis=0)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How numbers become colours. Numbers beyond either end take that end's colour."""
+
+    title: str
+    low: float
+    high: float
+    ramp: tuple[str, ...] = BLUES
+
+    def colours(self, numbers: Floats) -> Pixels:
+        share = (numbers.clip(self.low, self.high) - self.low) / (self.high - self.low or 1.0)
+        stops = np.linspace(0, 1, len(self.ramp))
+        return np.stack([np.interp(share, stops, channel) for channel in rgb(*self.ramp).T], axis=-1).astype(np.uint8)
+
+
+def span(numbers: Floats) -> tuple[float, float]:
+    """The range to colour, less any few numbers so low (a fall from the cliff) that they would flatten the rest."""
+    finite = numbers[np.isfinite(numbers)]
+    if not finite.size:
+        return 0.0, 0.0
+    quartile, high = np.quantile(finite, 0.25), finite.max()
+    usual = finite[finite >= quartile - 3 * (high - quartile)] if high > quartile else finite
+    return float(usual.min()), float(high)

@@ -1,0 +1,122 @@
+"""The numbers behind learning curves: moving averages, their bands, and a range that shows them well."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tabrl.errors import InputError
+from tabrl.model.arrays import Floats
+
+MOST_POINTS = 500
+MOST_AVERAGES = 4_000_000  # runs times points; with very many runs the curve is smooth, and needs fewer points
+ENOUGH_RUNS = 0.9  # the runs that get further than the rest are the quick ones, so their mean is no fair sample
+WILD_START = 0.2  # the share of training that may fall off the chart
+FAR_OFF = 15  # a curve that ends this many times further from zero than the references would flatten the others
+
+
+def mean_interval(samples: ArrayLike, axis: int = 0) -> tuple[Floats, Floats, Floats]:
+    """The mean, and the low and high ends of its 95% t interval. NaNs are left out; one sample has no interval."""
+    from scipy.special import stdtrit
+
+    numbers = np.asarray(samples, dtype=float)
+    known = ~np.isnan(numbers)
+    count = known.sum(axis)
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+        mean = numbers.sum(axis, where=known) / count
+        squares = np.square(numbers - np.expand_dims(mean, axis)).sum(axis, where=known)
+        margin = stdtrit(count - 1, 0.975) * np.sqrt(squares / (count - 1) / count)
+        return mean, mean - margin, mean + margin
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The mean across runs of each run's moving average, with its 95% band."""
+
+    x: Floats
+    mean: Floats
+    low: Floats
+    high: Floats
+    runs: int
+    fair: int  # how many of the points nearly all runs reached; the rest have no band
+
+    @property
+    def settled(self) -> Floats:
+        """The means after the wild start."""
+        means = self.mean[int(WILD_START * self.fair) : max(self.fair, 1)]
+        return means[np.isfinite(means)]
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    curves: dict[str, Curve]
+    references: dict[str, float]
+    window: int
+    y_range: tuple[float, float]
+
+
+def chart(
+    curves: Mapping[str, ArrayLike],
+    *,
+    references: Mapping[str, float] | None = None,
+    x: ArrayLike | None = None,
+    window: int | None = None,
+) -> Chart:
+    """Summarise each (runs, episodes) array, where NaN pads the runs that ended early. `x` places the episodes."""
+    arrays = {name: np.atleast_2d(np.asarray(array)) for name, array in curves.items()}
+    if not arrays or any(array.ndim != 2 for array in arrays.values()):
+        raise InputError("curves must give at least one name an array of shape (runs, episodes).")
+    longest = max(array.shape[1] for array in arrays.values())
+    places = np.arange(1.0, longest + 1) if x is None else np.asarray(x, dtype=float)
+    if places.shape != (longest,):
+        raise InputError(f"x has shape {places.shape}. Give one number for each of the {longest:,} episodes.")
+    if window is None:
+        window = max(1, longest // 50)
+    if not isinstance(window, int | np.integer) or window < 1:
+        raise InputError(f"window is {window}. Use a whole number of episodes, 1 or more.")
+    lines = {name: summarise(array, places, window) for name, array in arrays.items()}
+    levels = {name: float(level) for name, level in (references or {}).items() if math.isfinite(level)}
+    return Chart(lines, levels, window, y_range(lines.values(), list(levels.values())))
+
+
+def summarise(array: Floats, x: Floats, window: int) -> Curve:
+    runs, episodes = array.shape
+    if not array.size:
+        return Curve(x[:0], x[:0], x[:0], x[:0], runs, 0)
+    points = min(episodes, MOST_POINTS, max(50, MOST_AVERAGES // runs))
+    ends = np.linspace(episodes, 1, points).round().astype(int)[::-1]
+    averages = moving_averages(array, ends, window)
+    reached = np.count_nonzero(~np.isnan(averages), axis=0)
+    mean, low, high = (numbers[reached > 0] for numbers in mean_interval(averages))
+    fair = int(np.count_nonzero(reached >= ENOUGH_RUNS * runs))
+    low[fair:] = high[fair:] = np.nan
+    return Curve(x[ends - 1][reached > 0], mean, low, high, runs, fair)
+
+
+def moving_averages(array: Floats, ends: np.ndarray, window: int) -> Floats:
+    """Each run's mean over the `window` episodes up to each of `ends`, in one pass and with no copy of the array."""
+    starts = np.maximum(ends - window, 0)
+    edges = np.union1d(starts, ends)
+    totals = np.zeros((len(array), len(edges)))
+    np.add.reduceat(array, edges[:-1], axis=1, dtype=float, out=totals[:, 1:])
+    np.cumsum(totals, axis=1, out=totals)
+    sums = totals.take(edges.searchsorted(ends), axis=1) - totals.take(edges.searchsorted(starts), axis=1)
+    return np.asarray(sums / (ends - starts))
+
+
+def y_range(curves: Iterable[Curve], references: list[float]) -> tuple[float, float]:
+    """Hold the references and where the curves settle, and as much of the climb as will not flatten those."""
+    drawn = [curve for curve in curves if curve.settled.size]
+    limit = FAR_OFF * max(map(abs, references), default=0.0)
+    drawn = [curve for curve in drawn if abs(curve.settled[-1]) <= limit] or drawn
+    core = [*references]
+    for curve in drawn:
+        core += [*np.quantile(curve.settled, (0.1, 0.9)), curve.settled[-1]]
+    low, high = min(core, default=0.0), max(core, default=0.0)
+    room = max(1.5 * (high - low), 0.5 * abs(low), 0.5 * abs(high)) or 1.0
+    everything = np.concatenate([[low, high], *(part for c in drawn for part in (c.mean, c.low, c.high))])
+    low, high = max(np.nanmin(everything), low - room), min(np.nanmax(everything), high + room)
+    margin = 0.06 * (high - low or room)
+    return float(low - margin), float(high + margin)

@@ -1,0 +1,162 @@
+"""Whole Matplotlib figures: learning curves, the training report, and saving them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import StrMethodFormatter
+from numpy.typing import ArrayLike
+
+from tabrl.views import colours
+from tabrl.views.arrays import short
+from tabrl.views.axes import PIXELS_PER_INCH, paint
+from tabrl.views.colours import span
+from tabrl.views.curves import Chart, chart
+from tabrl.views.description import Picture
+from tabrl.views.scene import compose
+
+DASHES = ("--", "-.", ":")
+
+# The training figure, in pixels
+WIDTH, CURVES, HEADING, TALLEST_MAP = 1200, 430, 34, 520
+
+
+class OnceFigure(Figure):
+    """A notebook shows a cell's result, and then every open figure. Closing this one as it is shown avoids a repeat."""
+
+    def _repr_mimebundle_(self, **_: Any) -> None:
+        from matplotlib import pyplot
+
+        if "inline" in pyplot.get_backend():
+            pyplot.close(self)
+
+
+def new_figure(width: float, height: float, **options: Any) -> Figure:
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=(width, height), FigureClass=OnceFigure, **options)
+
+
+def draw_curves(
+    curves: Mapping[str, ArrayLike],
+    *,
+    references: Mapping[str, float] | None = None,
+    ylabel: str = "return",
+    xlabel: str = "episode",
+    x: ArrayLike | None = None,
+    window: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot each (runs, episodes) array as a moving average with a 95% band across runs, against reference levels."""
+    summary = chart(curves, references=references, x=x, window=window)
+    ax = ax or new_figure(8, 4.5, layout="constrained").add_subplot()
+    handles = [*plot_curves(summary, ax), *plot_references(summary, ax)]
+    legend = ax.legend(
+        handles, [str(line.get_label()) for line in handles], fontsize=9, framealpha=0.9, edgecolor="none"
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    ax.set_xlabel(xlabel, parse_math=False)
+    ax.set_ylabel(ylabel, parse_math=False)
+    ax.set_title(method(summary), loc="right", fontsize=9, color=colours.FAINT)
+    ax.set_ylim(summary.y_range)
+    ax.margins(x=0)
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(color=colours.RULE, linewidth=0.5, alpha=0.6)
+    return ax
+
+
+def plot_curves(summary: Chart, ax: Axes) -> list[Line2D]:
+    lines = []
+    bottom, top = summary.y_range
+    for at, (name, curve) in enumerate(summary.curves.items()):
+        lap, hue = divmod(at, len(colours.SERIES))
+        colour, fair = colours.SERIES[hue], curve.fair
+        if not curve.settled.size:
+            name += " (no episode finished)"
+        elif not bottom <= curve.settled[-1] <= top:
+            name += f" (off the chart, near {short(curve.settled[-1])})"
+        style: dict[str, Any] = {"linestyle": ("-", *DASHES)[lap % 4], "marker": "o" if len(curve.x) == 1 else ""}
+        lines += ax.plot(curve.x[:fair], curve.mean[:fair], color=colour, linewidth=1.8, label=name, **style)
+        ax.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
+        if fair < len(curve.x):
+            rest = slice(max(fair - 1, 0), None)
+            ax.plot(curve.x[rest], curve.mean[rest], color=colour, linewidth=1, linestyle=":")
+    return lines
+
+
+def plot_references(summary: Chart, ax: Axes) -> list[Line2D]:
+    return [
+        ax.axhline(level, color=colours.INK, linewidth=1, linestyle=DASHES[at % 3], label=f"{name}: {level:,.4g}")
+        for at, (name, level) in enumerate(summary.references.items())
+    ]
+
+
+def method(summary: Chart) -> str:
+    """How the curves were made, in a line."""
+    counts = {curve.runs for curve in summary.curves.values()}
+    runs = f"{max(counts):,} runs" if len(counts) == 1 else "the runs"
+    parts = ["one run" if counts == {1} else f"mean of {runs}, with 95% band"]
+    if summary.window > 1:
+        parts.append(f"moving average of {summary.window:,}")
+    if any(curve.fair < len(curve.x) for curve in summary.curves.values()):
+        parts.append("dotted where only some runs got so far")
+    return "; ".join(parts)
+
+
+def draw_training(
+    panels: Mapping[str, Picture],
+    curves: Mapping[str, ArrayLike],
+    references: Mapping[str, float] | None = None,
+    *,
+    title: str = "",
+    figure: Figure | None = None,
+    **options: Any,
+) -> Figure:
+    """The learning curves above a value map and a policy map of each panel. `options` go to `draw_curves`.
+
+    The figure is a new one of pyplot's, unless an empty `figure` is given.
+    """
+    maps = split(panels)
+    squarish = any(panel.layout.columns <= min(1.3 * panel.layout.rows, 8) for panel in panels.values())
+    across = 4 if squarish and len(maps) > 2 else 2
+    slot = (WIDTH - 40) / across
+    scenes = [compose(part, slot - 10, TALLEST_MAP) for _, _, part in maps]
+    pitch = HEADING + max((scene.size[1] for scene in scenes), default=0)
+    height = CURVES + pitch * -(-len(maps) // across)
+    inches = (WIDTH / PIXELS_PER_INCH, height / PIXELS_PER_INCH)
+    figure = figure or new_figure(*inches)
+    figure.set_size_inches(inches)
+
+    def place(left: float, top: float, wide: float, tall: float) -> Axes:
+        return figure.add_axes((left / WIDTH, 1 - (top + tall) / height, wide / WIDTH, tall / height))
+
+    ax = draw_curves(curves, references=references, ax=place(85, 40, WIDTH - 120, CURVES - 100), **options)
+    ax.set_title(title, loc="left", fontweight="bold", parse_math=False)
+    for at, ((name, part, _), scene) in enumerate(zip(maps, scenes, strict=True)):
+        row, column = divmod(at, across)
+        ax = place(25 + column * slot, CURVES + row * pitch + HEADING, *scene.size)
+        paint(scene, ax)
+        heading = f"{name}: {part}" if part == "values" or across == 2 else part
+        ax.set_title(heading, loc="left", x=30 / scene.size[0], fontsize=10.5, pad=3, parse_math=False)
+    return figure
+
+
+def split(panels: Mapping[str, Picture]) -> list[tuple[str, str, Picture]]:
+    """Each panel as a value map and a policy map. The value maps share one scale, so that they can be compared."""
+    maps = []
+    low, high = span(np.concatenate([[], *(panel.numbers for panel in panels.values())]))
+    for name, panel in panels.items():
+        scale = panel.scale and replace(panel.scale, low=low, high=high)
+        no_arrows: dict[str, Any] = {
+            "choices": np.zeros_like(panel.choices),
+            "undecided": np.zeros_like(panel.undecided),
+        }
+        maps.append((name, "values", replace(panel, scale=scale, route=panel.route[:0], **no_arrows)))
+        maps.append((name, "policy", replace(panel, scale=None, numbers=np.full_like(panel.numbers, np.nan))))
+    return maps
