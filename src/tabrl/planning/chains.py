@@ -1,0 +1,22 @@
+"""The exact worth of policies, by whichever way of solving their equations suits them."""
+
+import numpy as np
+
+from tabrl.model.arrays import Floats, Ints
+from tabrl.planning.dynamics import Dynamics
+from tabrl.planning.elimination import Worth, eliminate
+
+
+def worth_of_each(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
+    """For `chances` of shape (policies, states, actions). Only states that `roots` lead to are sure to be filled."""
+    worth, done = eliminate(dynamics, chances, roots)
+    for run in np.flatnonzero(~done):
+        from tabrl.planning.sparse import sparse_worth  # SciPy is slow to import, and small worlds never need it
+
+        worth.values[run], worth.sizes[run], worth.loops[run] = sparse_worth(dynamics, chances[run], roots)
+    return worth
+
+
+def worth_of(dynamics: Dynamics, chances: Floats) -> Worth:
+    values, sizes, loops = worth_of_each(dynamics, chances[np.newaxis], np.arange(dynamics.n_states))
+    return Worth(values[0], sizes[0], loops[0])

@@ -1,0 +1,130 @@
+"""What can lead where, whatever the chances."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tabrl.kernel import kernel
+from tabrl.model.arrays import Bools, Ints
+from tabrl.planning.dynamics import Dynamics, action_values, any_action, by_state, dynamics_of
+from tabrl.worlds import model_of
+
+NEVER = np.iinfo(np.int64).max
+
+
+class Links(NamedTuple):
+    """The pairs linked to state s are `pair[first[s]:first[s + 1]]`."""
+
+    first: Ints
+    pair: Ints
+
+
+def reachable(world: Any) -> Bools:
+    """For each state, whether some episode can be in it with a choice to make."""
+    model = model_of(world)
+    dynamics = dynamics_of(model, 1.0)
+    onward = Links(dynamics.first[:: model.n_actions].copy(), dynamics.successor)
+    steps, _ = _spread(onward, model.start > 0, np.ones((model.n_states, 1), np.bool_))
+    return steps < NEVER
+
+
+def can_end(world: Any) -> bool:
+    """Whether any episode can terminate."""
+    model = model_of(world)
+    outcomes_by_state = np.diff(model.first[:: model.n_actions])
+    return bool((model.terminated & np.repeat(reachable(model), outcomes_by_state)).any())
+
+
+def arrivals(dynamics: Dynamics) -> Links:
+    """For each state, the pairs that can lead to it."""
+    counts = np.bincount(dynamics.successor, minlength=dynamics.n_states)
+    order = np.argsort(dynamics.successor, kind="stable")
+    return Links(np.append(0, counts.cumsum()), _pair_by_outcome(dynamics)[order])
+
+
+def avoiding(links: Links, bad: Bools, allowed: Bools) -> Bools:
+    """The allowed actions with which one can keep out of the bad states for good."""
+    _, steps_to_bad = _spread(links, bad, allowed, needed=allowed.sum(axis=1))
+    return np.asarray(allowed & (steps_to_bad == NEVER) & ~bad[:, np.newaxis])
+
+
+def heading_out(dynamics: Dynamics, links: Links, havens: Bools, allowed: Bools) -> tuple[Ints, Bools]:
+    """A policy of allowed actions that is sure to end the episode or reach a haven, and the states where it exists."""
+    allowed = allowed & ~_standing_still(dynamics) & ~havens[:, np.newaxis]
+    while True:
+        ends = allowed & (by_state(dynamics, dynamics.ending) > 0)
+        steps, steps_by_action = _spread(links, havens | any_action(ends), allowed)
+        found = steps < NEVER
+        safe = avoiding(links, ~found, allowed)
+        if np.array_equal(safe[found], allowed[found]):
+            break
+        allowed = safe
+    closer = ends | ((steps_by_action <= steps[:, np.newaxis]) & (steps_by_action < NEVER))
+    # Any action that can get closer would do in the end, but one that mostly drifts away could take ages.
+    unpaid = dynamics._replace(reward=np.zeros_like(dynamics.reward), gamma=1.0)
+    steps_left = action_values(unpaid, np.minimum(steps, dynamics.n_states) + 1.0)
+    return np.where(closer, steps_left, np.inf).argmin(axis=1), found
+
+
+def endless_states(dynamics: Dynamics, taken: Bools) -> tuple[Bools, Bools]:
+    """Where the actions taken can never end the episode, and where they may lead to such a state."""
+    links, ends = arrivals(dynamics), taken & (by_state(dynamics, dynamics.ending) > 0)
+    stuck = _spread(links, any_action(ends), taken)[0] == NEVER
+    return stuck, _spread(links, stuck, taken)[0] < NEVER
+
+
+def recurrent_state(dynamics: Dynamics, taken: Bools, among: Bools) -> int:
+    """A state to which the actions taken keep returning, without ever leaving `among`."""
+    from scipy import sparse
+
+    pairs = _pair_by_outcome(dynamics)
+    used = taken.ravel()[pairs]
+    source, target = pairs[used] // dynamics.n_actions, dynamics.successor[used]
+    moves = sparse.csr_array((np.ones(len(source)), (source, target)), (dynamics.n_states,) * 2)
+    _, component = sparse.csgraph.connected_components(moves, connection="strong")
+    leaky = component[source[component[source] != component[target]]]
+    return int((among & ~np.isin(component, leaky)).argmax())
+
+
+def _standing_still(dynamics: Dynamics) -> Bools:
+    """Which actions do nothing but stay. They never help to get out, and slow the search for those that do."""
+    pairs = _pair_by_outcome(dynamics)
+    moves = dynamics.ending > 0
+    moves[pairs[dynamics.successor != pairs // dynamics.n_actions]] = True
+    return ~moves.reshape(dynamics.n_states, dynamics.n_actions)
+
+
+def _pair_by_outcome(dynamics: Dynamics) -> Ints:
+    return np.repeat(np.arange(len(dynamics.reward), dtype=np.uint32), np.diff(dynamics.first))
+
+
+def _spread(links: Links, seeds: Bools, allowed: Bools, needed: Ints | None = None) -> tuple[Ints, Ints]:
+    """Search breadth first: a state is reached once `needed` of its allowed pairs (or one) link to reached states.
+
+    Returns the step at which each state was reached, and at which each pair was.
+    """
+    steps, steps_by_action = np.where(seeds, 0, NEVER), np.full(allowed.shape, NEVER)
+    needed = np.ones(len(seeds), np.int64) if needed is None else needed
+    _search(links, allowed.flatten(), needed, np.empty_like(steps), steps, steps_by_action.ravel())
+    return steps, steps_by_action
+
+
+@kernel
+def _search(links: Links, allowed: Bools, needed: Ints, queue: Ints, steps: Ints, steps_by_pair: Ints) -> None:
+    n_actions, head, tail = len(allowed) // len(steps), 0, 0
+    for state in range(len(steps)):
+        if steps[state] == 0:
+            queue[tail] = state
+            tail += 1
+    while head < tail:
+        state = queue[head]
+        head += 1
+        for link in range(links.first[state], links.first[state + 1]):
+            pair = links.pair[link]
+            if allowed[pair] and steps_by_pair[pair] == NEVER:
+                steps_by_pair[pair] = steps[state] + 1
+                owner = pair // n_actions
+                needed[owner] -= 1
+                if needed[owner] == 0 and steps[owner] == NEVER:
+                    steps[owner], queue[tail] = steps[state] + 1, owner
+                    tail += 1
