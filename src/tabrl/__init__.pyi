@@ -3,3 +3,15 @@ from .model import MDP as MDP
 from .planning import evaluate as evaluate
 from .planning import solve as solve
 from .worlds import world as world
+from .agents import algorithm as algorithm
+from .agents import algorithms as algorithms
+from .agents import exponential as exponential
+from .agents import linear as linear
+from .training import Comparison as Comparison
+from .training import Interrupted as Interrupted
+from .training import Result as Result
+from .training import compare as compare
+from .training import load as load
+from .training import train as train
+from .training import Stepper as Stepper
+from .training import trace as trace

@@ -28,3 +28,16 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a hopeless place now, not after the work is done."""
+    target = Path(path)
+    if target.is_dir() or not target.resolve().parent.is_dir():
+        problem = "it is a folder" if target.is_dir() else f"there is no folder {target.parent}"
+        raise InputError(f"Cannot write {path}: {problem}. Choose another place.")
+
+
+def as_text_cell(text: str) -> str:
+    """Text for a CSV cell that a spreadsheet will not take for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

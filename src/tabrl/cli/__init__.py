@@ -1,0 +1,17 @@
+"""The command line. Each command reads its arguments, calls the public API and prints; it imports only when it runs."""
+
+from tabrl.cli.app import app, main
+from tabrl.cli.catalogues import agents, worlds
+from tabrl.cli.options import OPEN_ENDED
+from tabrl.cli.show import show
+from tabrl.cli.solve import solve
+from tabrl.cli.train import compare, train
+
+app.command(context_settings=OPEN_ENDED)(train)
+app.command(context_settings=OPEN_ENDED)(compare)
+app.command()(solve)
+app.command()(show)
+app.command()(worlds)
+app.command()(agents)
+
+__all__ = ["app", "main"]

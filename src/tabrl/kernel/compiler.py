@@ -4,23 +4,30 @@ Compiled code allocates nothing and counts no references: it fills arrays that i
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.typing.templates import infer_getattr, make_overload_method_template
 from numba.extending import overload, register_jitable
 
+from tabrl.kernel.bounds import CheckingCompiler
 from tabrl.kernel.cache import DiskCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
 OPTIONS = {"error_model": "numpy", "_nrt": False}
-INLINED = {**OPTIONS, "forceinline": True}
+INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+CHECKED = {**INLINED, "pipeline_class": CheckingCompiler}
+
+# Compiled int() leaves an unsigned number unsigned, and one that meets a signed number becomes a float.
+signed = cast("Callable[[Any], int]", np.int64)
 
 _arities: dict[str, int] = {}
+_compilable: set[object] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -34,14 +41,34 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Let kernels call a function, at no cost for the call."""
-    register_jitable(**INLINED)(function)
+    return _register(function, INLINED)
+
+
+def checked(function: Function, **options: object) -> Function:
+    """Like `inline`, for code that users write or call: an index out of range raises `OutOfRangeError`."""
+    return _register(function, {**CHECKED, **options})
+
+
+def pasted(function: Function) -> Function:
+    """Like `inline`, but its body is pasted into each caller. Numba cannot return a tuple that holds a record."""
+    return _register(function, {**INLINED, "inline": "always"})
+
+
+def is_compilable(function: object) -> bool:
+    return function in _compilable
+
+
+def _register(function: Function, options: Mapping[str, object]) -> Function:
+    register_jitable(**options)(function)
+    _compilable.add(function)
     return function
 
 
 def methods(cls: Class) -> Class:
     """Let kernels call the methods of a named tuple. Which class's method runs is settled when compiling.
 
-    Methods of one name, in any class, take the same number of arguments.
+    They are `checked`. Methods of one name, in any class, take the same number of arguments.
+    Numba drops an empty tuple from a method call, so a class with nothing to hold has a `blank` field.
     """
     for name, member in vars(cls).items():
         if isinstance(member, FunctionType) and not name.startswith("_"):
@@ -58,7 +85,7 @@ def _register_method(name: str, signature: inspect.Signature) -> None:
         return vars(self.instance_class).get(name)
 
     find.__signature__ = signature  # type: ignore[attr-defined]
-    overload(find, jit_options=INLINED, strict=False)(find)
+    overload(find, jit_options=CHECKED, strict=False)(find)
     template = make_overload_method_template(numba.types.BaseNamedTuple, name, find, inline="never")
     resolve = template._resolve
     # Numba's overload_method would hide every field of this name, in anybody's named tuple.

@@ -2,7 +2,8 @@
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from enum import EnumType
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -12,15 +13,18 @@ import numpy as np
 LIBRARIES = {"numpy", "numba", "llvmlite", "scipy", *sys.stdlib_module_names}
 
 
-def fingerprint(*things: object) -> str:
+def fingerprint(*things: object, skip: Callable[[object], bool] | None = None) -> str:
     digest = hashlib.sha256()
-    for thing in reached(*things):
+    for thing in reached(*things, skip=skip):
         digest.update(_describe(thing))
     return digest.hexdigest()[:32]
 
 
-def reached(*things: object) -> Iterator[object]:
-    """The things given, and every function, class, code object and constant that they refer to."""
+def reached(*things: object, skip: Callable[[object], bool] | None = None) -> Iterator[object]:
+    """The things given, and every function, class, code object and constant that they refer to.
+
+    What is inside those that `skip` picks is left out.
+    """
     waiting, seen = list(things), {}
     while waiting:
         thing = waiting.pop()
@@ -30,7 +34,8 @@ def reached(*things: object) -> Iterator[object]:
                 continue
             seen[id(thing)] = len(seen)
         yield thing
-        waiting.extend(_parts(thing))
+        if not (skip and skip(thing)):
+            waiting.extend(_parts(thing))
 
 
 def names_in(code: CodeType) -> list[str]:
@@ -47,7 +52,9 @@ def is_library(thing: object) -> bool:
 def _parts(thing: Any) -> list[object]:
     if isinstance(thing, FunctionType) and not is_library(thing):
         cells = [cell.cell_contents for cell in thing.__closure__ or ()]
-        return [thing.__code__, *cells, *_named(thing.__globals__, names_in(thing.__code__))]
+        return [thing.__code__, thing.__defaults__, *cells, *_named(thing.__globals__, names_in(thing.__code__))]
+    if isinstance(thing, EnumType):
+        return [(name, member.value) for name, member in thing.__members__.items()]  # type: ignore[var-annotated]
     if isinstance(thing, type) and not is_library(thing):
         members = vars(thing).items()
         return [

@@ -1,0 +1,11 @@
+"""The training loop, its threads, and results."""
+
+from tabrl.training.api import compare, train
+from tabrl.training.comparison import Comparison
+from tabrl.training.result import Interrupted, Result
+from tabrl.training.settings import Settings
+from tabrl.training.storage import load
+from tabrl.training.stepper import Move, Stepper
+from tabrl.training.trace import trace
+
+__all__ = ["Comparison", "Interrupted", "Move", "Result", "Settings", "Stepper", "compare", "load", "trace", "train"]

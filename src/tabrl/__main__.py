@@ -1,0 +1,3 @@
+from tabrl.cli import main
+
+main()

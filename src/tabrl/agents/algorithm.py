@@ -1,0 +1,189 @@
+"""The one door for algorithms, built in or not: `@algorithm` on an update rule."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import sys
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from types import CodeType, FunctionType
+from typing import TYPE_CHECKING, Any
+
+from tabrl.agents.memory import Sizes, Table
+from tabrl.agents.options import Option, spelled
+from tabrl.errors import InputError
+from tabrl.kernel.fingerprint import fingerprint, reached
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+Rule = Callable[..., None]
+
+declared: dict[str, Algorithm] = {}  # users' algorithms by name, the latest of each
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A rule's argument with a default: an option that users can set."""
+
+    default: Any
+    option: Option
+
+    def settle(self, name: str, given: object) -> bool | int | float | str:
+        """The checked value, in a form that JSON can hold."""
+        value = self.option.read(name, given, type(self.default))
+        return spelled(value) if isinstance(value, IntEnum) else value  # type: ignore[no-any-return]
+
+    def describe(self, name: str) -> str:
+        kind = type(self.default)
+        meaning = " or ".join(map(spelled, kind)) if issubclass(kind, IntEnum) else self.option.help
+        return f"--{spelled(name)} {spelled(self.settle(name, self.default))}  {meaning}".rstrip()
+
+    def argument(self, name: str, settled: object) -> bool | int | float:
+        value = self.option.read(name, settled, type(self.default))
+        return int(value) if isinstance(value, IntEnum) else value  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A rule's argument with no default: something that each run remembers."""
+
+    allocate: Callable[[Sizes], Any]
+    kind: type | None  # None for a plain table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Algorithm:
+    """An update rule, with what the engine must know about it."""
+
+    name: str
+    rule: Rule
+    on_policy: bool = False
+    predicts: bool = False
+    exploring_starts: bool = False
+    defaults: Mapping[str, object] = field(default_factory=dict)
+    check: Callable[[Mapping[str, object]], None] | None = None
+
+    @cached_property
+    def extras(self) -> dict[str, Parameter | Memory]:
+        """The rule's arguments after `agent` and `step`."""
+        arguments = list(inspect.signature(self.rule, eval_str=True).parameters.values())
+        if len(arguments) < 2 or any(argument.kind != argument.POSITIONAL_OR_KEYWORD for argument in arguments):
+            raise InputError(f"{self.place}: a rule takes (agent, step), then any tables and options, with no *.")
+        return {argument.name: self._read_extra(argument) for argument in arguments[2:]}
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return {name: extra for name, extra in self.extras.items() if isinstance(extra, Parameter)}
+
+    @property
+    def built_in(self) -> bool:
+        return self.rule.__module__.startswith("tabrl.agents.")
+
+    @property
+    def place(self) -> str:
+        return f"{self.rule.__code__.co_filename}, line {self.rule.__code__.co_firstlineno}"
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self._description.partition("\n\n")[0].split())
+
+    @property
+    def formula(self) -> str:
+        """The indented lines of its description."""
+        return "\n".join(re.findall(r"^    (.+)$", self._description, re.MULTILINE))
+
+    @property
+    def source(self) -> str:
+        """A built-in's whole file, or a user's function."""
+        try:
+            return inspect.getsource(sys.modules[self.rule.__module__] if self.built_in else self.rule)
+        except OSError:  # it was typed at a prompt
+            return ""
+
+    def fingerprint(self) -> str:
+        """Changes when a user's rule, or a helper or constant that it uses, is edited. Empty for a built-in."""
+        if self.built_in:
+            return ""
+        return fingerprint(self.rule, self.predicts, self.exploring_starts, skip=lambda part: _home(part) == "tabrl")
+
+    def words(self) -> set[str]:
+        """The names in the rule and its helpers. They show what it needs, such as `next_action`."""
+        return {name for part in reached(self.rule) if isinstance(part, CodeType) for name in part.co_names}
+
+    def to_dict(self) -> dict[str, Any]:
+        options = {name: each.settle(name, each.default) for name, each in self.parameters.items()}
+        return {"name": self.name, "summary": self.summary, "formula": self.formula, "options": options}
+
+    def __rich__(self) -> RenderableType:
+        from rich.console import Group
+        from rich.syntax import Syntax
+        from rich.text import Text
+
+        options = (Text(each.describe(name)) for name, each in self.parameters.items())
+        return Group(Syntax(self.source, "python", theme="ansi_light", word_wrap=True), *options)
+
+    def __repr__(self) -> str:
+        return f"<Algorithm {self.name}>"
+
+    @property
+    def _description(self) -> str:
+        file_text = self.rule.__globals__.get("__doc__") if self.rule.__module__ != "__main__" else None
+        first_line, _, rest = (self.rule.__doc__ or file_text or "").partition("\n")
+        # A function's docstring is indented, before Python 3.13.
+        indent = 4 if self.rule.__doc__ and sys.version_info < (3, 13) else 0
+        return "\n".join([first_line, *(line.removeprefix(" " * indent) for line in rest.splitlines())])
+
+    def _read_extra(self, argument: inspect.Parameter) -> Parameter | Memory:
+        hint, default = argument.annotation, argument.default
+        kind, *notes = typing.get_args(hint) if typing.get_origin(hint) is typing.Annotated else (hint,)
+        if default is not argument.empty:
+            if not isinstance(default, int | float):
+                raise InputError(f"{self.place}: the default of {argument.name} must be a number, True or False.")
+            option = next((note for note in notes if isinstance(note, Option)), Option())
+            whole = kind is int or isinstance(default, bool | IntEnum)
+            return Parameter(default if whole or hint is argument.empty else float(default), option)
+        if hasattr(kind, "allocate"):
+            return Memory(kind.allocate, kind)
+        if hint is argument.empty or (notes and isinstance(notes[0], FunctionType)):
+            return Memory(notes[0] if notes else typing.get_args(Table)[1], None)
+        raise InputError(f"{self.place}: give {argument.name} a default to make it an option, or the type Table.")
+
+
+def _home(thing: object) -> str:
+    return str(getattr(thing, "__module__", "")).partition(".")[0]
+
+
+def algorithm(
+    name: str,
+    *,
+    on_policy: bool = False,
+    predicts: bool = False,
+    exploring_starts: bool = False,
+    check: Callable[[Mapping[str, object]], None] | None = None,
+    **defaults: object,
+) -> Callable[[Rule], Algorithm]:
+    """Make an algorithm of a function `rule(agent, step, ...)`, which is called after every step.
+
+    Further arguments with a default are options. Those without are tables, or whatever memory their type names.
+
+    on_policy: it learns the values of the policy that it follows, so reports show the best ε-greedy policy too.
+    predicts: it learns the state values of a given policy.
+    exploring_starts: each episode starts from a random state and action.
+    check: given the options, raises InputError if they make no sense together.
+    defaults: its own defaults for common options, such as `alpha="1/n"`.
+    """
+    if not isinstance(name, str):
+        raise InputError('Give the algorithm a name: @algorithm("my-rule").')
+
+    def declare(rule: Rule) -> Algorithm:
+        made = Algorithm(name, rule, on_policy, predicts, exploring_starts, defaults, check)
+        if not made.built_in:
+            declared[name] = made
+        return made
+
+    return declare

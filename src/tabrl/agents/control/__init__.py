@@ -1,0 +1,1 @@
+"""Algorithms that learn a policy. Each file here is found by itself."""

@@ -1,0 +1,106 @@
+"""The words that update rules are written in."""
+
+import numpy as np
+
+from tabrl.agents.agent import Agent
+from tabrl.kernel import checked, pasted
+from tabrl.kernel.random import below, draw, fraction
+from tabrl.model.arrays import Floats
+
+LOWEST_LEGAL = float(np.finfo(np.float64).min)  # only an illegal action's value is lower
+
+
+@checked
+def best_value(agent: Agent, state: int) -> float:
+    """max Q(state, ·)"""
+    best: float = agent.q[state, 0]
+    for action in range(1, len(agent.actions)):
+        value = agent.q[state, action]
+        best = value if value > best else best
+    return best
+
+
+@checked
+def best_action(agent: Agent, state: int) -> int:
+    """argmax Q(state, ·), with ties broken at random."""
+    return pick_at_least(agent, state, best_value(agent, state), draw(agent.stream))
+
+
+@checked
+def expected_value(agent: Agent, state: int) -> float:
+    """Σ π(a | state) Q(state, a), where π is how the agent acts, exploration included."""
+    return agent.exploration.expectation(agent, state)  # type: ignore[no-any-return]
+
+
+@checked
+def action_probability(agent: Agent, state: int, action: int) -> float:
+    """π(action | state), where π is how the agent acts, exploration included."""
+    return agent.exploration.chance(agent, state, action)  # type: ignore[no-any-return]
+
+
+@checked
+def greedy_probability(agent: Agent, state: int, action: int) -> float:
+    """The chance that the greedy policy takes the action, with ties shared equally."""
+    best = best_value(agent, state)
+    return 1.0 / count_at_least(agent, state, best) if agent.q[state, action] >= best else 0.0
+
+
+@checked
+def move_toward(agent: Agent, state: int, action: int, target: float) -> None:
+    """Q(state, action) += α [target - Q(state, action)]"""
+    alpha = agent.step_sizes.for_update(agent.alpha, state, action)
+    agent.q[state, action] += alpha * (target - agent.q[state, action])
+
+
+@checked
+def state_value(agent: Agent, state: int) -> float:
+    """V(state), in prediction."""
+    return agent.q[state, 0]  # type: ignore[no-any-return]
+
+
+@checked
+def move_value_toward(agent: Agent, state: int, target: float) -> None:
+    """V(state) += α [target - V(state)], in prediction."""
+    move_toward(agent, state, 0, target)
+
+
+@checked
+def is_legal(agent: Agent, state: int, action: int) -> bool:
+    return bool(agent.q[state, action] >= LOWEST_LEGAL)
+
+
+@checked
+def random_fraction(agent: Agent) -> float:
+    """A number in [0, 1) from the run's own stream, so that the run can be repeated."""
+    return fraction(draw(agent.stream))
+
+
+@checked
+def random_below(agent: Agent, count: int) -> int:
+    """A whole number in [0, count) from the run's own stream."""
+    return below(draw(agent.stream), count)
+
+
+@pasted
+def with_table(agent: Agent, table: Floats) -> Agent:
+    """The same agent, reading and writing another table in the place of Q."""
+    return Agent(table, *agent[1:])
+
+
+@checked
+def count_at_least(agent: Agent, state: int, floor: float) -> int:
+    count = 0
+    for action in range(len(agent.actions)):
+        count += agent.q[state, action] >= floor
+    return count
+
+
+@checked
+def pick_at_least(agent: Agent, state: int, floor: float, bits: int) -> int:
+    """Any one of the actions worth `floor` or more. It counts rather than branches, which a processor cannot predict."""
+    place = below(bits, count_at_least(agent, state, floor))
+    passed = chosen = 0
+    for action in range(len(agent.actions) - 1):
+        passed += agent.q[state, action] >= floor
+        chosen += passed <= place
+    return chosen

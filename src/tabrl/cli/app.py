@@ -1,0 +1,48 @@
+"""The program itself: its version, and how it ends."""
+
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from tabrl.cli.output import say, use_safe_streams
+from tabrl.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+@app.callback(invoke_without_command=True)
+def tabrl(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    """Tabular reinforcement learning: train fast, grade against the exact answer, see why.
+
+    Start with: tabrl compare cliff q-learning sarsa
+    """
+    if version:
+        from importlib import metadata
+
+        print(f"tabrl {metadata.version('tabrl')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> NoReturn:
+    use_safe_streams()
+    try:
+        sys.exit(app(prog_name="tabrl", standalone_mode=False))
+    except InputError as error:
+        problem = str(error)
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "tabrl")
+        problem = f"{error.format_message()} See `{command} --help`."
+    except MemoryError as error:
+        problem = f"Out of memory. {error}".rstrip(". ") + ". Make the job smaller."
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(INTERRUPTED)
+    say(" ".join(problem.splitlines()))
+    sys.exit(BAD_INPUT)

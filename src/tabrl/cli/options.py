@@ -1,0 +1,116 @@
+"""Arguments that several commands share. Values stay text: the API checks them, in the same words for every face."""
+
+import ast
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tabrl.errors import InputError
+
+# Lets an algorithm's own options, such as --lam, through to `split_arguments`.
+OPEN_ENDED = {"ignore_unknown_options": True}
+
+WORLD_HELP = "A name from `tabrl worlds`, a Gymnasium id, or a file."
+WorldName = Annotated[str, typer.Argument(metavar="WORLD", help=WORLD_HELP)]
+Sets = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An option of the world, such as size=8.")
+]
+Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A text map to lay over the world's rules.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a figure: .png, .svg or .pdf.")]
+Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Export the curves, a row for each episode.")]
+Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the result, as .npz.")]
+
+TRAINING = {
+    "episodes": "Episodes in each run; 1000 by default.",
+    "steps": "Steps in each run, instead of episodes.",
+    "runs": "Independent runs; 100 by default, or 1 if the world has no model.",
+    "seed": "Run i depends only on this and i; 0 by default.",
+    "alpha": "Step size; 0.1 by default. Also 1/n, linear:1:0.01 or exponential:1:0.01.",
+    "gamma": "Discount; the world's own by default.",
+    "epsilon": "Chance of a random action; 0.1 by default. It can decay like alpha.",
+    "temperature": "Explore by softmax, at this temperature.",
+    "ucb": "Explore by upper confidence bounds, with this weight.",
+    "initial": "The table's first value; 0 by default.",
+    "policy": "For predictors: random or optimal.",
+    "replay": "Replay this many old steps after each new one.",
+    "buffer": "Steps kept for replay; 1000 by default.",
+    "copies": "Copies of the world that feed each table.",
+    "grade_every": "Record the exact regret this often.",
+    "workers": "Threads; all cores by default.",
+}
+
+
+def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `tabrl.train`. It receives those that were set, in its `**options`."""
+
+    @functools.wraps(command)
+    def wrapped(**arguments: Any) -> None:
+        command(**{name: value for name, value in arguments.items() if value is not None or name not in TRAINING})
+
+    def parameter(name: str, text: str) -> inspect.Parameter:
+        hint = Annotated[str | None, typer.Option(metavar="X", help=text, rich_help_panel="Training")]
+        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+
+    own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
+    parameters = [*own, *(parameter(name, text) for name, text in TRAINING.items())]
+    wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapped.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapped
+
+
+def split_arguments(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Tell plain arguments from options that Typer does not know. An option with no value is true."""
+    plain, options, left = list[str](), dict[str, str](), list(words)
+    while left:
+        word = left.pop(0)
+        if not word.startswith("--"):
+            plain.append(word)
+            continue
+        name, equals, value = word[2:].partition("=")
+        if not equals:
+            value = left.pop(0) if left and not left[0].startswith("--") else "true"
+        options["lam" if name == "lambda" else name.replace("-", "_")] = value
+    return plain, options
+
+
+def world_options(sets: Sequence[str] | None, map_file: Path | None) -> dict[str, Any]:
+    options: dict[str, Any] = {"map": map_file} if map_file else {}
+    for setting in sets or ():
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f'--set takes NAME=VALUE, such as --set size=8, not "{setting}".')
+        options[name.strip().replace("-", "_")] = literal(value.strip())
+    return options
+
+
+def load_world(name: str, sets: Sequence[str] | None, map_file: Path | None) -> Any:
+    from tabrl.worlds import world
+
+    return world(name, **world_options(sets, map_file))
+
+
+def literal(text: str) -> Any:
+    """8, 0.5, true or [(1, 1)] as the value that it spells; anything else as text."""
+    try:
+        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
+    except (ValueError, SyntaxError, TypeError):
+        return text
+
+
+def check_outputs(plot: Path | None, *others: Path | None) -> None:
+    from tabrl.files import check_writable
+
+    paths = [path for path in (plot, *others) if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Two outputs have the same file name. Give each its own.")
+    for path in paths:
+        check_writable(path)
+    if plot:
+        from tabrl.views import check_figure_path
+
+        check_figure_path(plot)

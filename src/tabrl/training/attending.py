@@ -1,0 +1,58 @@
+"""Attending to the person who waits: a progress bar for long work, and Ctrl-C."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+Report = Callable[[float], None]
+
+QUIET_SECONDS = 0.7  # work that ends sooner shows no bar
+
+
+@contextmanager
+def progress_bar(title: str, progress: bool | Report) -> Iterator[Report]:
+    """A function to call with the fraction done. Until its first call, the bar says that code is compiling."""
+    if not isinstance(progress, bool):
+        yield progress
+        return
+    from rich.console import Console
+
+    console = Console(stderr=True) if progress else None
+    if not (console and (console.is_terminal or console.is_jupyter)):
+        yield lambda fraction: None
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
+    task = bar.add_task(f"{title}: compiling, just this once", total=None)
+    delay = threading.Timer(QUIET_SECONDS, bar.start)
+    delay.start()
+    try:
+        yield lambda fraction: bar.update(task, description=title, total=1, completed=fraction)
+    finally:
+        delay.cancel()
+        delay.join()
+        if bar.live.is_started:
+            bar.stop()
+
+
+@contextmanager
+def ctrl_c_sets(stop: threading.Event) -> Iterator[None]:
+    """Let the first Ctrl-C ask for a stop between steps. A second one interrupts as usual."""
+    usual = signal.default_int_handler
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is not usual:
+        yield
+        return
+
+    def ask_to_stop(*_: Any) -> None:
+        signal.signal(signal.SIGINT, usual)
+        stop.set()
+
+    signal.signal(signal.SIGINT, ask_to_stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

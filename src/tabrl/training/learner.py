@@ -1,0 +1,148 @@
+"""Putting an algorithm and its settings together into what the loop takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tabrl.agents import Algorithm
+from tabrl.agents.algorithm import Memory, Rule
+from tabrl.agents.compiling import compilable, needs_allocation, refuse_other_randomness
+from tabrl.agents.exploration import EpsilonGreedy, GivenPolicy, Softmax, UpperConfidence
+from tabrl.agents.memory import Sizes
+from tabrl.agents.replay import Buffer, with_replay
+from tabrl.agents.schedules import count_power, schedule
+from tabrl.agents.step_sizes import ByCount, SameForAll
+from tabrl.kernel import kernel
+from tabrl.model import MDP
+from tabrl.training.loop import Lanes, Limits, Loop, Plan, Traits, loop_for
+from tabrl.training.sampler import is_deterministic
+from tabrl.training.setup import Setup
+from tabrl.worlds import World
+
+MOST_UNROLLED_ACTIONS = 9
+MOST_UNKNOWN_OUTCOMES = 4_000_000  # room in a learned model, when the true one is unknown
+
+_compiled: dict[object, Loop] = {}
+
+
+class Learner:
+    def __init__(self, setup: Setup, algorithm: Algorithm) -> None:
+        self.setup, self.settings, self.algorithm = setup, setup.settings, algorithm
+        self.schedules = [schedule(getattr(self.settings, name)) for name in ("alpha", "epsilon", "temperature")]
+        words = algorithm.words()
+        self.traits = Traits(
+            looks_ahead="next_action" in words,
+            wants_probability="probability" in words,
+            exploring_starts=algorithm.exploring_starts,
+            has_copies=self.settings.copies > 1,
+            decays=any(each.span for each in self.schedules),
+        )
+        self.sizes = self._sizes()
+        self.memories = {name: extra for name, extra in algorithm.extras.items() if isinstance(extra, Memory)}
+        if self.settings.replay:
+            self.memories["replay"] = Memory(Buffer.allocate, Buffer)
+
+    def plan(self, world: World) -> Plan:
+        few = world.n_actions <= MOST_UNROLLED_ACTIONS
+        actions: Any = tuple(range(world.n_actions)) if few else np.arange(world.n_actions)
+        each_step = any(each.counts_steps for each in self.schedules)
+        alpha, epsilon, temperature = self.schedules
+        exploration = self._exploration()
+        return Plan(
+            self.settings.gamma, alpha, epsilon, temperature, each_step, actions, exploration, world.episode_cap
+        )
+
+    def allocate(self, runs: int, *, at_rest: bool = False) -> dict[str, Any]:
+        """Fresh memory for some runs, by argument name. At rest, the long arrays have no room."""
+        sizes = replace(self.sizes, runs=runs, **({"episode": 0, "outcomes": 0} if at_rest else {}))
+        memory = {name: wanted.allocate(sizes) for name, wanted in self.memories.items()}
+        if count_power(self.settings.alpha):
+            memory["alpha"] = sizes.zeros(*sizes.first_q.shape, dtype=np.int64)
+        return memory
+
+    def step_sizes(self, memory: Mapping[str, Any]) -> SameForAll | ByCount:
+        power = count_power(self.settings.alpha)
+        return ByCount(power, memory["alpha"]) if power else SameForAll()
+
+    def extras(self, memory: Mapping[str, Any]) -> tuple[Any, ...]:
+        own = tuple(
+            memory[name] if isinstance(extra, Memory) else extra.argument(name, self.settings.options[name])
+            for name, extra in self.algorithm.extras.items()
+        )
+        return (memory["replay"], self.settings.replay, own) if self.settings.replay else own
+
+    def around(self, rule: Rule) -> Rule:
+        """The rule with whatever the settings wrap around it."""
+        return with_replay(rule) if self.settings.replay else rule
+
+    def compile(self, world: Any, plan: Plan, lanes: Lanes) -> Loop:
+        """The loop for arguments like these: from memory, from the disk cache, or made now."""
+        refuse_other_randomness(self.algorithm)
+        key = (self.setup.about.fingerprint or self.algorithm, self.traits, bool(self.settings.replay))
+        loop = _compiled.get(key) or self._kernel(allocates=False)
+        try:
+            loop(world, plan, lanes, Limits(0, 0), 0)
+        except Exception as error:
+            if not needs_allocation(error):
+                raise
+            loop = self._kernel(allocates=True)  # the rule makes arrays of its own, which is slower
+            loop(world, plan, lanes, Limits(0, 0), 0)
+        _compiled[key] = loop
+        return loop
+
+    def _kernel(self, allocates: bool) -> Loop:
+        return kernel(loop_for(self.around(compilable(self.algorithm.rule, allocates=allocates)), self.traits))
+
+    def _exploration(self) -> Any:
+        if self.algorithm.predicts:
+            policy = self.setup.tables["policy"]
+            return GivenPolicy(self.setup.tables.get("behaviour", policy), policy)
+        if self.settings.ucb is not None:
+            return UpperConfidence(self.settings.ucb)
+        return Softmax() if self.settings.exploration == "softmax" else EpsilonGreedy()
+
+    def _sizes(self) -> Sizes:
+        worlds, settings = self.setup.worlds, self.settings
+        models = [world for world in worlds if isinstance(world, MDP)]
+        pairs = self.setup.world.legal.size
+        # Each pair may also show the stand-in outcome of an illegal action.
+        outcomes = sum(len(model.probability) + pairs for model in models)
+        most_steps = settings.steps or np.iinfo(np.int64).max
+        return Sizes(
+            runs=0,
+            copies=settings.copies,
+            first_q=self.setup.first_q,
+            episode=min(most_steps, max(world.episode_cap for world in worlds)),
+            outcomes=min(most_steps, outcomes or min(2 * pairs * self.setup.world.n_states, MOST_UNKNOWN_OUTCOMES)),
+            deterministic=bool(models) and all(map(is_deterministic, models)),
+            buffer=settings.buffer,
+        )
+
+
+def arrays_in(memory: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each array of the memory, under a name such as "memory.traces.z"."""
+    for name, held in memory.items():
+        if isinstance(held, np.ndarray):
+            yield f"memory.{name}", held
+        else:
+            yield from ((f"memory.{name}.{k}", v) for k, v in held._asdict().items() if isinstance(v, np.ndarray))
+
+
+def rows_in_use(memory: Mapping[str, Any]) -> dict[str, Any]:
+    """For each long array of the memory, how much of each row matters."""
+    sparing = {name: held._in_use() for name, held in memory.items() if hasattr(held, "_in_use")}
+    return {f"memory.{name}.{field}": used for name, fields in sparing.items() for field, used in fields.items()}
+
+
+def with_arrays(memory: Mapping[str, Any], arrays: Mapping[str, Any]) -> dict[str, Any]:
+    """The memory, with these arrays in the place of their namesakes."""
+    return {
+        name: arrays.get(f"memory.{name}", held)
+        if isinstance(held, np.ndarray)
+        else held._make(arrays.get(f"memory.{name}.{field}", old) for field, old in held._asdict().items())
+        for name, held in memory.items()
+    }

@@ -1,0 +1,159 @@
+"""The report on training, for the terminal: the answer first, and all of it on one screen."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from tabrl import views
+from tabrl.model import MDP
+from tabrl.planning import can_end, route
+from tabrl.training.result import Result
+from tabrl.training.summary import AgentSummary, Interval, Summary, last_epsilon
+
+SHOWN_APART = {"runs", "episodes", "steps"}
+
+
+def report(results: Sequence[Result], summary: Summary) -> RenderableType:
+    parts: list[RenderableType] = [Text(_answer(summary), "bold"), Text(_set_up(results), "dim")]
+    parts += [Text(line) for line in _best(summary)]
+    parts += ["", _table(summary)]
+    if maps := typical_maps(results, summary):
+        parts += ["", views.to_text(maps)]
+    if notes := [*summary.notes, *_notes(results, summary)]:
+        parts += ["", *map(Text, notes)]
+    return Group(*parts)
+
+
+def typical_maps(results: Sequence[Result], summary: Summary) -> dict[str, views.Picture]:
+    """The picture of each agent's typical run, by title."""
+    maps = {}
+    for result, agent in zip(results, summary.agents, strict=True):
+        if isinstance(result.world, MDP) and result.world.layout and agent.typical_run is not None and agent.runs:
+            name = f"{agent.agent}, run {result.settings.first_run + agent.typical_run}"
+            maps[f"{name} (the median)" if agent.runs > 1 else name] = picture_of(result, agent.typical_run)
+    return maps
+
+
+def picture_of(result: Result, run: int) -> views.Picture:
+    """One run's values, with its arrows and its greedy route."""
+    assert isinstance(result.world, MDP)
+    if result.setup.about.predicts:
+        return views.picture(result.world, values=result.values[run])
+    return views.picture(result.world, q=result.q[run], route=route(result.world, result.q[run]).states)
+
+
+def number(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return "-"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0:.4g}"
+
+
+def interval(value: Interval | None) -> str:
+    if value is None or math.isnan(value.low):
+        return number(value and value.mean)
+    half = (value.high - value.low) / 2
+    if not 1e-6 < half < 1e9:
+        return f"{number(value.mean)} ± {half:.0g}"
+    digits = max(0, 1 - math.floor(math.log10(half)))
+    return f"{value.mean:,.{digits}f} ± {half:,.{digits}f}"
+
+
+def _answer(summary: Summary) -> str:
+    begun = [agent for agent in summary.agents if agent.runs]
+    if not begun:
+        return "Training was stopped before it began."
+    if summary.optimal_value is not None:
+        counts = (f"{agent.agent} in {agent.optimal_runs:,} of {_many(agent.runs, 'run')}" for agent in begun)
+        return f"Ended optimal: {'; '.join(counts)}."
+    if summary.policy_value is not None:
+        return f"Error against the exact values: {'; '.join(f'{a.agent} {interval(a.error)}' for a in begun)}."
+    if all(agent.sampled_score for agent in begun):
+        return f"Sampled greedy score: {'; '.join(f'{a.agent} {interval(a.sampled_score)}' for a in begun)}."
+    return f"Online return: {'; '.join(f'{agent.agent} {interval(agent.online_return)}' for agent in begun)}."
+
+
+def _set_up(results: Sequence[Result]) -> str:
+    """The settings in a line. One that the agents do not all have is followed by whose it is."""
+    first, owners = results[0].settings, dict[str, list[str]]()
+    for result in results:
+        for name, value in (result.settings.as_options() | {"seed": result.settings.seed}).items():
+            if name not in SHOWN_APART and f"{name}=" not in result.label:
+                owners.setdefault(f"{name} {value}", []).append(result.label)
+    told = [text if len(labels) == len(results) else f"{text} ({', '.join(labels)})" for text, labels in owners.items()]
+    size = f"{_many(first.runs, 'run')} of {_many(first.budget, first.unit[:-1])}"
+    return f"{results[0].world.name}: {size}; {', '.join(told)}"
+
+
+def _best(summary: Summary) -> Iterator[str]:
+    if summary.optimal_value is not None:
+        yield f"Optimum: value {summary.optimal_value:,.6f} at the start, return {number(summary.best_score)}."
+    for best in summary.best_epsilon_greedy:
+        yield f"Best while exploring with epsilon {number(best.epsilon)}: value {number(best.value)}, return {number(best.score)}."
+    if summary.policy_value is not None:
+        yield f"The policy's exact value at the start: {summary.policy_value:,.6f}."
+
+
+def _table(summary: Summary) -> Table:
+    columns: dict[str, Callable[[AgentSummary], str | None]] = {
+        "online return": lambda a: interval(a.online_return),
+        "optimal": lambda a: None if a.optimal_runs is None else f"{a.optimal_runs:,}/{a.runs:,}",
+        "looping": lambda a: None if a.looping_runs is None else f"{a.looping_runs:,}",
+        "diverged": lambda a: f"{a.diverged_runs:,}" if any(b.diverged_runs for b in summary.agents) else None,
+        "median regret": lambda a: None if a.median_regret is None else number(a.median_regret),
+        "RMS error": lambda a: a.error and interval(a.error),
+        "greedy score (sampled)": lambda a: a.sampled_score and interval(a.sampled_score),
+        "hazards a run": lambda a: None if a.hazards is None else number(a.hazards),
+    }
+    shown = {title: cell for title, cell in columns.items() if any(map(cell, summary.agents))}
+    table = Table(
+        box=None, pad_edge=False, caption="± is a 95% interval; online return is over the last tenth of training"
+    )
+    table.caption_justify = "left"
+    table.min_width = len(str(table.caption))
+    table.add_column("agent", overflow="fold")
+    for title in shown:
+        table.add_column(title, justify="right", overflow="fold")
+    for agent in summary.agents:
+        table.add_row(Text(agent.agent), *((cell(agent) if agent.runs else None) or "-" for cell in shown.values()))
+    return table
+
+
+def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
+    world = results[0].world
+    if not isinstance(world, MDP):
+        yield f"{world.name} has no model, so nothing here is exact."
+    elif world.episodic and not can_end(world):
+        yield "No goal can be reached from the start, so no episode can end. Check the world."
+    for result, agent in zip(results, summary.agents, strict=True):
+        name, settings = agent.agent, result.settings
+        if not agent.finished:
+            done = f"{number(getattr(agent, settings.unit))} of {settings.budget:,} {settings.unit}"
+            yield f"{name} was stopped early: {agent.runs:,} of {_many(settings.runs, 'run')} began, and did {done}."
+        if agent.diverged_runs:
+            yield f"{name} diverged in {_many(agent.diverged_runs, 'run')}, which cannot be graded. Lower alpha."
+        if agent.looping_runs:
+            yield f"{name}: in {_many(agent.looping_runs, 'run')} the greedy policy can go round forever."
+        if agent.cut_episodes and getattr(world, "episodic", True):
+            limit = "time limit" if world.time_limit else "cap"
+            share = agent.cut_episodes / agent.episodes
+            yield f"{name}: {number(100 * share)}% of episodes were cut at the {limit} of {world.episode_cap:,} steps."
+        if agent.runs and (empty := int(((result.episodes == 0) & (result.steps > 0)).sum())):
+            yield f"{name}: {_many(empty, 'run')} finished no episode, and so had no online return."
+        if result.setup.about.exploring_starts:
+            yield f"{name} starts anywhere while training, so its online return is not the start's."
+        if settings.gamma != summary.gamma:
+            yield f"{name} is graded at its own gamma, {settings.gamma}."
+    aiming = [
+        result.label
+        for result, agent in zip(results, summary.agents, strict=True)
+        if result.setup.about.on_policy and last_epsilon(result) > 0 and agent.median_regret
+    ]
+    if aiming:
+        yield f"Aiming at the best policy while exploring, not at the optimum: {', '.join(aiming)}."
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,91 @@
+"""The ways to show and keep results, which one result and a comparison share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from tabrl.files import PathLike
+from tabrl.model.arrays import Floats
+from tabrl.worlds import World
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from rich.console import RenderableType
+
+    from tabrl.training.result import Result
+    from tabrl.training.summary import Summary
+
+
+class Shown:
+    @property
+    def results(self) -> list[Result]:
+        raise NotImplementedError
+
+    @cached_property
+    def summary(self) -> Summary:
+        """The figures of the report."""
+        from tabrl.training.summary import summarise
+
+        return summarise(self.results)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.summary.to_dict()
+
+    def plot(self, figure: Figure | None = None) -> Figure:
+        """The learning curves, above the value and policy maps of a typical run."""
+        from tabrl.training.plots import plot
+
+        return plot(self.results, self.summary, figure)
+
+    def plot_regret(self, ax: Axes | None = None) -> Axes:
+        """The exact regret (in prediction, the error) at each checkpoint of `grade_every`."""
+        from tabrl.training.plots import plot_graded
+
+        return plot_graded(self.results, ax)
+
+    def save(self, path: PathLike) -> None:
+        """Write one .npz file, which `tabrl.load` reads."""
+        from tabrl.training.storage import save
+
+        save(self.results, path)
+
+    def to_csv(self, path: PathLike) -> None:
+        """Write the curves, with a row for each episode of each run."""
+        from tabrl.training.export import write_curves
+
+        write_curves(self.results, path)
+
+    def __rich__(self) -> RenderableType:
+        from tabrl.training.report import report
+
+        return report(self.results, self.summary)
+
+    def __str__(self) -> str:
+        from rich.console import Console
+
+        console = Console(width=100, color_system=None, force_jupyter=False)
+        with console.capture() as captured:
+            console.print(self)
+        return "\n".join(line.rstrip() for line in captured.get().splitlines())
+
+
+@dataclass(frozen=True)
+class RunTable:
+    world: World
+    label: str
+    run: int
+    q: Floats
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"run": self.run, "q": self.q.tolist()}
+
+    def __rich__(self) -> RenderableType:
+        from rich.console import Group
+        from rich.text import Text
+
+        from tabrl.views import q_table
+
+        return Group(Text(f"{self.label}, run {self.run}", "bold"), q_table(self.world, self.q))

@@ -1,0 +1,136 @@
+"""The figures that a report gives, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tabrl import views
+from tabrl.model import MDP
+from tabrl.model.arrays import Floats
+from tabrl.planning import evaluate, solve
+from tabrl.training.result import Result
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A mean with its 95% interval. The ends are NaN where there is only one sample."""
+
+    mean: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, samples: Floats) -> Interval:
+        return cls(*map(float, views.mean_interval(samples)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentSummary:
+    """It covers the runs that have begun: all, unless training was interrupted. What does not apply is None."""
+
+    agent: str
+    runs: int
+    online_return: Interval
+    diverged_runs: int
+    typical_run: int | None  # the median one, counted from the result's first
+    finished: bool
+    episodes: float  # for each run, on average, as are the next three
+    steps: float
+    cut_episodes: float
+    hazards: float | None
+    settings: dict[str, Any]
+    optimal_runs: int | None = None
+    looping_runs: int | None = None
+    median_regret: float | None = None
+    error: Interval | None = None  # in prediction
+    sampled_score: Interval | None = None  # with no model
+
+
+@dataclass(frozen=True)
+class Exploring:
+    """The best ε-greedy policy: what on-policy learners aim at."""
+
+    epsilon: float
+    value: float
+    score: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    world: str
+    gamma: float  # the first agent's, which the optimal value is for
+    agents: list[AgentSummary]
+    notes: list[str]
+    optimal_value: float | None = None
+    best_score: float | None = None
+    best_epsilon_greedy: list[Exploring] = field(default_factory=list)
+    policy_value: float | None = None  # in prediction, the exact value at the start
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def summarise(results: Sequence[Result]) -> Summary:
+    first = results[0]
+    world, gamma = first.world, first.settings.gamma
+    exact: dict[str, Any] = {}
+    if isinstance(world, MDP) and first.setup.about.predicts:
+        exact["policy_value"] = evaluate(world, first.setup.tables["policy"], gamma).start_value
+    elif isinstance(world, MDP):
+        best = first.grades.best
+        epsilons = sorted({epsilon for epsilon in map(last_epsilon, results) if 0 < epsilon < 1})
+        exploring = [_best_exploring(world, gamma, epsilon) for epsilon in epsilons]
+        exact = {"optimal_value": best.start_value, "best_score": best.best_score, "best_epsilon_greedy": exploring}
+    return Summary(world.name, gamma, [summarise_agent(result) for result in results], list(world.notes), **exact)
+
+
+def summarise_agent(result: Result) -> AgentSummary:
+    begun = np.flatnonzero(result.steps) if result.steps.any() else np.arange(len(result.q))
+    world, online = result.world, result.online_returns[begun]
+    graded: dict[str, Any] = {}
+    if result.setup.about.predicts:
+        shortfall = result.error[begun] if isinstance(world, MDP) else np.zeros(len(begun))
+        graded["error"] = Interval.of(shortfall) if isinstance(world, MDP) else None
+    elif isinstance(world, MDP):
+        shortfall = np.where(result.diverged, np.inf, result.regret)[begun]
+        graded["median_regret"] = float(np.median(shortfall))
+        graded["optimal_runs"], graded["looping_runs"] = (
+            int(result.optimal[begun].sum()),
+            int(result.loops[begun].sum()),
+        )
+    elif result.finished:
+        shortfall = -result.score[begun]
+        alone = len(begun) == 1 and not result.diverged[0]  # then the spread is that of its episodes
+        graded["sampled_score"] = Interval.of(result.test_returns[0] if alone else result.score[begun])
+    else:
+        shortfall = -online
+    ranked = [run for run in begun[np.lexsort((-online, shortfall))] if not result.diverged[run]]
+    has_hazards = isinstance(world, MDP) and world.hazard is not None and world.hazard.any()
+    return AgentSummary(
+        agent=result.label,
+        runs=int(np.count_nonzero(result.steps)),
+        online_return=Interval.of(online),
+        diverged_runs=int(result.diverged.sum()),
+        typical_run=int(ranked[(len(ranked) - 1) // 2]) if ranked else None,
+        finished=result.finished,
+        episodes=float(result.episodes[begun].mean()),
+        steps=float(result.steps[begun].mean()),
+        cut_episodes=float(result.cut_episodes[begun].mean()),
+        hazards=float(result.hazards[begun].mean()) if has_hazards else None,
+        settings=result.settings.as_options(),
+        **graded,
+    )
+
+
+def last_epsilon(result: Result) -> float:
+    """The ε that training ends with; 0 under other exploration."""
+    return float(result.arrays["status"]["epsilon"][result.steps.argmax()])
+
+
+def _best_exploring(world: MDP, gamma: float, epsilon: float) -> Exploring:
+    best = solve(world, gamma, epsilon=epsilon)
+    return Exploring(epsilon, best.start_value, evaluate(world, best.policy, gamma, epsilon=epsilon).score)
