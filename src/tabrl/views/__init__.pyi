@@ -6,7 +6,14 @@ from .description import Picture as Picture
 from .description import picture as picture
 from .figures import draw_curves as draw_curves
 from .figures import draw_training as draw_training
+from .gif import save_gif as save_gif
+from .layers import LAYERS as LAYERS
+from .raster import to_rgb as to_rgb
 from .saving import check_figure_path as check_figure_path
 from .saving import save_figure as save_figure
+from .scene import cell_at as cell_at
+from .svg import to_svg as to_svg
 from .table import q_table as q_table
+from .text import plain_text as plain_text
 from .text import to_text as to_text
+from .window import Window as Window

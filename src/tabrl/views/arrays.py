@@ -1,15 +1,15 @@
 """Reading the plain arrays that callers bring, and writing their numbers short."""
 
+import itertools
+import re
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tabrl.errors import InputError
-from tabrl.model import Layout
+from tabrl.model import MDP, Layout
 from tabrl.model.arrays import Bools, Floats, Ints
-
-TIE = 1e-12  # values that differ by less than this share of their size differ only by rounding
 
 
 class World(Protocol):
@@ -25,8 +25,15 @@ class World(Protocol):
     def action_name(self, action: int) -> str: ...
 
 
+def floats(name: str, array: ArrayLike) -> Floats:
+    try:
+        return np.asarray(array, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a number or an array of numbers, with rows of one length.") from error
+
+
 def shaped(name: str, array: ArrayLike, *shapes: tuple[int, ...]) -> Floats:
-    numbers = np.asarray(array, dtype=float)
+    numbers = floats(name, array)
     if numbers.shape not in shapes:
         wanted = " or ".join(map(str, shapes))
         raise InputError(f"{name} has shape {numbers.shape}, but this world needs {wanted}. Pass one run's table.")
@@ -34,18 +41,26 @@ def shaped(name: str, array: ArrayLike, *shapes: tuple[int, ...]) -> Floats:
 
 
 def indices(name: str, array: ArrayLike, count: int) -> Ints:
-    numbers = np.asarray(array, dtype=float).ravel()
+    numbers = floats(name, array).ravel()
     wrong = numbers[~((numbers >= 0) & (numbers < count) & (numbers == np.floor(numbers)))]
     if wrong.size:
         raise InputError(f"{name} holds {wrong[0]:g}. Use whole numbers from 0 to {count - 1}.")
     return numbers.astype(np.int64)
 
 
+def legal_actions(world: World) -> Bools:
+    return world.legal if isinstance(world, MDP) else np.ones((world.n_states, world.n_actions), bool)
+
+
+def read_q(world: World, q: ArrayLike) -> Floats:
+    """A Q table with -inf for each illegal action, whatever it held there."""
+    return np.where(legal_actions(world), shaped("q", q, (world.n_states, world.n_actions)), -np.inf)
+
+
 def greedy(q: Floats) -> Bools:
     """Each state's best actions. A row that has diverged has none."""
     best = q.max(axis=1, keepdims=True)
-    best = np.where(np.isfinite(best), best, np.nan)
-    return np.asarray(q >= best - TIE * abs(best))
+    return np.asarray((q == best) & np.isfinite(best))
 
 
 def read_policy(world: World, policy: ArrayLike) -> Bools:
@@ -62,11 +77,25 @@ def all_tied(choices: Bools, legal: Bools) -> Bools:
     return np.asarray((choices >= legal).all(axis=1) & (legal.sum(axis=1) > 1))
 
 
-def short(number: float) -> str:
+def short(number: float, decimals: int = 2) -> str:
     """A number in about five characters."""
     size = abs(number)
     if size >= 99_999.5 or 0 < size < 0.005:
-        return f"{number:.0e}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
-    return f"{number:.{0 if size >= 99.95 or size == 0 else 1 if size >= 9.995 else 2}f}".replace(
-        "-0", "-0" if size else "0"
-    )
+        return re.sub(r"e\+?(-?)0?", r"e\1", f"{number:.0e}")
+    if size >= 99.95 or size % 1 == 0:
+        return str(round(number))
+    return f"{number:.{1 if size >= 9.995 else 2 if size < 1 else decimals}f}"
+
+
+def round_step(least: float) -> int:
+    """The first of 1, 2, 5, 10, 20... that is at least `least`."""
+    return int(next(step * 10**power for power in itertools.count() for step in (1, 2, 5) if step * 10**power >= least))
+
+
+def printable(text: str) -> str:
+    """A name from a user's file, without the control characters that would break a terminal or a page."""
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 2]}.."

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
@@ -9,7 +10,7 @@ from matplotlib.text import Text
 
 from tabrl.views.description import Picture
 from tabrl.views.scene import compose
-from tabrl.views.shapes import Label, Lines, Polygons, Scene, Tiles
+from tabrl.views.shapes import Label, Lines, Points, Polygons, Scene, Tiles
 
 PIXELS_PER_INCH = 100  # pictures are laid out at this resolution, whatever they are saved at
 
@@ -17,6 +18,10 @@ PIXELS_PER_INCH = 100  # pictures are laid out at this resolution, whatever they
 def points_per_cell(ax: Any) -> float:
     left, right = ax.get_xlim()
     return float(72 * ax.bbox.width / ax.figure.dpi / abs(right - left))
+
+
+def pairs(points: Points) -> Any:
+    return np.stack([points.real, points.imag], axis=-1)
 
 
 class CellText(Text):
@@ -36,7 +41,7 @@ class CellLines(LineCollection):
     """Lines that keep their width in cells."""
 
     def __init__(self, lines: Lines) -> None:
-        super().__init__(list(lines.points), colors=lines.colour, capstyle="round", joinstyle="round")
+        super().__init__(pairs(lines.points), colors=lines.colour, capstyle="round", joinstyle="round")
         self.cells = lines.width
 
     def draw(self, renderer: RendererBase) -> None:
@@ -49,7 +54,7 @@ def draw(picture: Picture, ax: Axes | None = None) -> Axes:
     if ax is None:
         from tabrl.views.figures import new_figure
 
-        scene = compose(picture, 800, 640)
+        scene = compose(picture)
         width, height = scene.size
         ax = new_figure(width / PIXELS_PER_INCH, (height + 36) / PIXELS_PER_INCH).add_axes(
             (0, 0, 1, height / (height + 36))
@@ -70,7 +75,7 @@ def paint(scene: Scene, ax: Axes) -> None:
                 crisp = box.width * scene.zoom >= 2 * colours.shape[1]
                 ax.imshow(colours, extent=extent, interpolation="nearest" if crisp else "antialiased", zorder=layer)
             case Polygons(points, colours):
-                polygons = PolyCollection(list(points), facecolors=colours / 255, linewidths=0, zorder=layer)
+                polygons = PolyCollection(pairs(points), facecolors=colours / 255, linewidths=0, zorder=layer)
                 ax.add_collection(polygons, autolim=False)
             case Lines():
                 ax.add_collection(CellLines(shape), autolim=False).set_zorder(layer)

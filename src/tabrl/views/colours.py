@@ -1,6 +1,7 @@
 """Every colour in a picture. Series take Okabe and Ito's colour-blind-safe hues; ramps darken steadily."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,10 +28,17 @@ TERRAIN = {
     Cell.GOAL: "#f0e442",
 }
 BLUES = ("#f2f7fc", "#b5d4ea", "#5ba0d0", "#1c64a8", "#0b3470")
+GREENS = ("#eef8f2", "#a9dcc6", "#4fb39a", "#137a6e", "#06433f")
+PURPLES = ("#f8f3fa", "#d6c2e6", "#a884cc", "#7145a3", "#3d1466")
+ACTIONS = ("#9ecdf0", "#f8cf8a", "#8fd9c0", "#ecc0da", "#f6f0a6", "#c4c8ce")
 
 
 def rgb(*colours: str) -> Pixels:
     return np.frombuffer(bytes.fromhex("".join(colours).replace("#", "")), np.uint8).reshape(-1, 3)
+
+
+INKS = rgb(PAPER, INK)
+BRIGHTNESS = np.array([0.3, 0.59, 0.11])  # of red, green and blue, to the eye
 
 
 def code(pixel: Pixels) -> str:
@@ -39,7 +47,7 @@ def code(pixel: Pixels) -> str:
 
 def ink_on(background: Pixels) -> Pixels:
     """Black or white, whichever reads better on each colour."""
-    return rgb(PAPER, INK).take(background @ np.array([0.3, 0.59, 0.11]) > 128, axis=0)
+    return np.asarray(INKS[(background @ BRIGHTNESS > 128).astype(int)])
 
 
 @dataclass(frozen=True)
@@ -49,17 +57,27 @@ class Scale:
     title: str
     low: float
     high: float
-    ramp: tuple[str, ...] = BLUES
+    ramp: tuple[str, ...]
+    logarithmic: bool
 
     def colours(self, numbers: Floats) -> Pixels:
-        share = (numbers.clip(self.low, self.high) - self.low) / (self.high - self.low or 1.0)
-        stops = np.linspace(0, 1, len(self.ramp))
-        return np.stack([np.interp(share, stops, channel) for channel in rgb(*self.ramp).T], axis=-1).astype(np.uint8)
+        above, whole = numbers.clip(self.low, self.high) - self.low, self.high - self.low or 1.0
+        return self.blend(np.log1p(above) / np.log1p(whole) if self.logarithmic else above / whole)
+
+    def blend(self, shares: Floats) -> Pixels:
+        """The colours at so many shares of the way along the ramp."""
+        return shades(self.ramp).take((255 * shares).round().astype(int), axis=0)
+
+
+@cache
+def shades(ramp: tuple[str, ...]) -> Pixels:
+    steps, stops = np.linspace(0, 1, 256), np.linspace(0, 1, len(ramp))
+    return np.stack([np.interp(steps, stops, channel) for channel in rgb(*ramp).T], axis=-1).astype(np.uint8)
 
 
 def span(numbers: Floats) -> tuple[float, float]:
     """The range to colour, less any few numbers so low (a fall from the cliff) that they would flatten the rest."""
-    finite = numbers[np.isfinite(numbers)]
+    finite = numbers[np.isfinite(numbers)].clip(-1e300, 1e300)  # so that differences cannot overflow
     if not finite.size:
         return 0.0, 0.0
     quartile, high = np.quantile(finite, 0.25), finite.max()

@@ -2,69 +2,105 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tabrl.errors import InputError
 from tabrl.model import MDP, Cell, Layout
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.views.arrays import World, all_tied, greedy, indices, read_policy, shaped
-from tabrl.views.colours import Scale, span
+from tabrl.views.arrays import World, all_tied, greedy, indices, legal_actions, read_policy, read_q, shaped
+from tabrl.views.colours import Scale
+from tabrl.views.layers import LAYERS, Exact, layer_numbers
+from tabrl.views.sheets import Sheet, sheet_for
 
-MANY_STARTS = 8  # with more than this, marking each would hide the map
+MANY = 8  # with more starts or goals than this, a badge on each would hide the map
+
+Spot = tuple[int, int | None]  # a cell, and one of its actions or else all of it
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Picture:
     """A grid and what to show on it. Arrays have a row for each cell, counted row by row from the top left."""
 
-    layout: Layout
+    sheet: Sheet
     starts: Ints
     choices: Bools  # (cells, actions): the arrows
     undecided: Bools  # (cells,): every action is tied, so there is a dot and no arrow
+    wrong: Bools  # (cells,): some arrow there is not optimal
     numbers: Floats  # (cells,), NaN where there is none
-    scale: Scale | None  # colours the numbers
+    wedges: Floats | None = None  # (cells, actions), shown in place of the numbers where there is room
+    scale: Scale | None = None  # colours the numbers and wedges
     route: Ints
-    agent_at: int | None
+    agent_at: int | None = None
+    read: tuple[Spot, ...] = ()
+    written: tuple[Spot, ...] = ()
+    note: str = ""
 
-    @cached_property
+    @property
+    def layout(self) -> Layout:
+        return self.sheet.layout
+
+    @property
     def kinds(self) -> Ints:
         return self.layout.cells.ravel()
+
+    @property
+    def has_policy(self) -> bool:
+        return bool(self.choices.any() or self.undecided.any())
+
+    def values_only(self) -> Picture:
+        nowhere = np.zeros_like(self.wrong)
+        return replace(self, choices=self.choices & False, undecided=nowhere, wrong=nowhere, route=self.route[:0])
+
+    def policy_only(self) -> Picture:
+        return replace(self, numbers=np.full_like(self.numbers, np.nan), wedges=None, scale=None)
 
     def in_blocks(self, side: int) -> Picture:
         """A smaller picture, with one cell for each `side` by `side` block, showing what is commonest there."""
         if side == 1:
             return self
-        rows, columns = -(-self.layout.rows // side), -(-self.layout.columns // side)
-        row, column = np.indices(self.layout.cells.shape).reshape(2, -1) // side
-        block = row * columns + column
+        row, column = np.arange(self.layout.rows) // side, np.arange(self.layout.columns) // side
+        rows, columns = row[-1] + 1, column[-1] + 1
+        block = (row[:, None] * columns + column).ravel()
 
-        def total(weights: NDArray[Any]) -> Floats:
-            return np.bincount(block, weights, rows * columns).astype(float)
+        def total(where: Bools, numbers: NDArray[Any] | None = None) -> NDArray[Any]:
+            return np.bincount(block[where], None if numbers is None else numbers[where], rows * columns)
 
         kinds = np.argmax([total(self.kinds == kind) for kind in Cell], axis=0)
-        crossed = block[self.route[:-1]]
-        kinds[crossed] = Cell.FLOOR
+        kinds[block[self.route[:-1]]] = Cell.FLOOR
         kinds[block[self.kinds == Cell.GOAL]] = Cell.GOAL
+        standing, known = can_stand(kinds), np.isfinite(self.numbers)
         votes = np.stack([total(chosen) for chosen in self.choices.T], axis=1)
-        standing = can_stand(kinds)
-        decided = standing & (votes.max(axis=1) > 0)
-        known = np.isfinite(self.numbers)
-        counts = np.where(standing, total(known), 0)
+        decided = standing & votes.any(axis=1)
+        counts = total(known)
         return Picture(
-            layout=Layout(kinds.reshape(rows, columns), self.layout.moves),
+            sheet=replace(
+                self.sheet,
+                layout=Layout(kinds.reshape(rows, columns), self.layout.moves),
+                states=self.sheet.states.reshape(self.layout.cells.shape)[::side, ::side].ravel(),
+                row_names=self.sheet.row_names[::side],
+                column_names=self.sheet.column_names[::side],
+            ),
             starts=block[self.starts],
             choices=(votes.argmax(axis=1)[:, None] == np.arange(votes.shape[1])) & decided[:, None],
             undecided=standing & ~decided & (total(self.undecided) > 0),
-            numbers=total(np.where(known, self.numbers, 0)) / np.where(counts, counts, np.nan),
+            wrong=total(self.wrong) > 0,
+            numbers=total(known, self.numbers) / np.where(standing & (counts > 0), counts, np.nan),
             scale=self.scale,
             route=block[self.route],
             agent_at=None if self.agent_at is None else int(block[self.agent_at]),
         )
+
+    def _repr_svg_(self) -> str:
+        from tabrl.views.svg import to_svg
+
+        return to_svg(self)
+
+    def __repr__(self) -> str:
+        return f"<Picture: {self.layout.rows:,} by {self.layout.columns:,} cells>"
 
 
 def can_stand(kinds: Ints) -> Bools:
@@ -79,38 +115,71 @@ def picture(
     policy: ArrayLike | None = None,
     route: ArrayLike = (),
     agent_at: int | None = None,
+    layer: str = "values",
     scale: tuple[float, float] | None = None,
+    exact: Exact | None = None,
+    read: Iterable[int | tuple[int, int]] = (),
+    written: Iterable[int | tuple[int, int]] = (),
 ) -> Picture:
-    """Describe a world, with whatever is known of it.
+    """Describe a world, with whatever is known of it. A world that is not a grid becomes a table of its states.
 
     `q` is (states, actions), with -inf for illegal actions; it supplies `values` and `policy` where they are left out.
+    `values` has a number for each state, or for each state and action, which makes wedges.
     `policy` is an action for each state, or a table of flags or probabilities. `route` is a sequence of states.
-    `scale` fixes the lowest and highest number on the colour bar.
+    `layer` says what the colours show: values, q (wedges), policy (no colours), visits or traces (pass them as
+    `values`), error (of the values), or loss (what the chosen action gives up). `scale` fixes the colour bar's ends.
+    `exact` is the world's solution; with it, wrong actions are marked.
+    `read` and `written` light the states, or (state, action) pairs, that an update used.
     """
-    if world.layout is None:
-        raise InputError("This world is not a grid, so it has no map. Show its Q table instead.")
-    states, actions = world.n_states, world.n_actions
-    standing = can_stand(world.layout.cells.ravel())
-    legal = world.legal if isinstance(world, MDP) else np.ones((states, actions), bool)
-    choices, numbers = np.zeros((states, actions), bool), np.full(states, np.nan)
+    sheet, pairs = sheet_for(world), (world.n_states, world.n_actions)
+    legal = legal_actions(world)
+    choices, table = np.zeros(pairs, bool), None
     if q is not None:
-        table = np.where(legal, shaped("q", q, (states, actions)), -np.inf)
-        legal = ~np.isneginf(table)
-        choices, numbers = greedy(table), np.where(legal.any(axis=1), table.max(axis=1), np.nan)
+        table = read_q(world, q)
+        legal, choices = ~np.isneginf(table), greedy(table)
     if policy is not None:
         choices = read_policy(world, policy) & legal
-    if values is not None:
-        numbers = shaped("values", values, (states,))
-    numbers = np.where(standing, numbers, np.nan)
-    undecided = all_tied(choices, legal) & standing
-    starts = np.flatnonzero(world.start if isinstance(world, MDP) else ())
+    undecided = all_tied(choices, legal)
+    wrong = np.zeros_like(undecided)
+    if exact is not None:
+        wrong = (choices & (shaped("exact", exact.optimal_actions, pairs) == 0)).any(axis=1) & ~undecided
+    given = None if values is None else shaped("values", values, pairs[:1], pairs)
+    found = layer_numbers(layer, table, given, choices, exact)
+    standing = can_stand(sheet.layout.cells.ravel())
+    numbers, wedges = np.full(len(standing), np.nan), None
+    if found is not None:
+        numbers, wedges = cell_numbers(sheet, found, legal, LAYERS[layer].amount)
+    starts = np.flatnonzero(world.start if isinstance(world, MDP) and sheet.is_map else ())
+    here = indices("agent_at", () if agent_at is None else agent_at, world.n_states)
     return Picture(
-        layout=world.layout,
-        starts=starts if len(starts) <= MANY_STARTS else starts[:0],
-        choices=choices & (standing & ~undecided)[:, None],
-        undecided=undecided,
+        sheet=sheet,
+        starts=starts if len(starts) <= MANY else starts[:0],
+        choices=sheet.by_cell(choices & ~undecided[:, None]) & standing[:, None],
+        undecided=sheet.by_cell(undecided) & standing,
+        wrong=sheet.by_cell(wrong) & standing,
         numbers=numbers,
-        scale=None if q is None and values is None else Scale("value", *(scale or span(numbers))),
-        route=indices("route", route, states),
-        agent_at=None if agent_at is None else int(indices("agent_at", agent_at, states)[0]),
+        wedges=wedges,
+        scale=None if found is None else LAYERS[layer].scale(numbers if wedges is None else wedges, scale),
+        route=indices("route", route if sheet.is_map else (), world.n_states),
+        agent_at=next(iter(sheet.cells_of(here).tolist()), None),
+        read=spots("read", read, world, sheet),
+        written=spots("written", written, world, sheet),
+        note=f"now in state {world.state_name(int(here[0]))}" if here.size and not sheet.is_map else "",
     )
+
+
+def cell_numbers(sheet: Sheet, found: Floats, legal: Bools, amount: bool) -> tuple[Floats, Floats | None]:
+    """Each cell's number, and its wedges if there is a number for each action and each action has a direction."""
+    hidden = ~can_stand(sheet.layout.cells.ravel())[:, None]
+    parts = sheet.by_cell(np.where(legal, found, np.nan) if found.ndim == 2 else found[:, None])
+    parts = np.where(hidden | (amount & (parts == 0)), np.nan, parts)
+    return np.fmax.reduce(parts, axis=1), parts if found.ndim == 2 and sheet.is_map else None
+
+
+def spots(name: str, places: Iterable[int | tuple[int, int]], world: World, sheet: Sheet) -> tuple[Spot, ...]:
+    found: list[Spot] = []
+    for place in places:
+        state, action = np.split(np.ravel(place), [1])
+        only = next(iter(indices(name, action, world.n_actions).tolist()), None)
+        found += [(cell, only) for cell in sheet.cells_of(indices(name, state, world.n_states)).tolist()]
+    return tuple(found)

@@ -153,10 +153,5 @@ def split(panels: Mapping[str, Picture]) -> list[tuple[str, str, Picture]]:
     low, high = span(np.concatenate([[], *(panel.numbers for panel in panels.values())]))
     for name, panel in panels.items():
         scale = panel.scale and replace(panel.scale, low=low, high=high)
-        no_arrows: dict[str, Any] = {
-            "choices": np.zeros_like(panel.choices),
-            "undecided": np.zeros_like(panel.undecided),
-        }
-        maps.append((name, "values", replace(panel, scale=scale, route=panel.route[:0], **no_arrows)))
-        maps.append((name, "policy", replace(panel, scale=None, numbers=np.full_like(panel.numbers, np.nan))))
+        maps += [(name, "values", replace(panel.values_only(), scale=scale)), (name, "policy", panel.policy_only())]
     return maps

@@ -1,10 +1,16 @@
 """The four shapes that a painter must know. One unit is a cell, and (x, y) is the centre of row y, column x."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from tabrl.model.arrays import Floats
-from tabrl.views.colours import Pixels
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from rich.cells import cell_len
+
+from tabrl.views.colours import PAPER, WARNING, Pixels, rgb
+
+Points = NDArray[Any]  # each is x + iy, so that multiplying turns an outline and adding moves it
+Place = TypeVar("Place", complex, Points)
 
 
 @dataclass(frozen=True)
@@ -25,13 +31,13 @@ class Tiles:
 
 @dataclass(frozen=True, eq=False)
 class Polygons:
-    points: Floats  # (polygons, corners, 2)
+    points: Points  # (polygons, corners)
     colours: Pixels  # (polygons, 3)
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    points: Floats  # (lines, points, 2)
+    points: Points  # (lines, points)
     colour: str
     width: float
 
@@ -61,3 +67,30 @@ class Scene:
     def size(self) -> tuple[int, int]:
         """Width and height in pixels."""
         return round(self.box.width * self.zoom), round(self.box.height * self.zoom)
+
+    def pixels(self, place: Place) -> Place:
+        return (place - complex(self.box.left, self.box.top)) * self.zoom
+
+
+# Outlines about a cell's centre
+ARROW = np.array([0.5, 0.12 + 0.25j, 0.12 + 0.065j, -0.5 + 0.065j, -0.5 - 0.065j, 0.12 - 0.065j, 0.12 - 0.25j])
+POINTER = np.array([0.5, -0.5 + 0.58j, -0.5 - 0.58j])
+DISC = np.exp(2j * np.pi * np.arange(25) / 24) / 2
+SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]) / 2
+
+
+def stamps(outline: Points, places: ArrayLike, colour: Pixels | str) -> Polygons:
+    """An outline filled at each of some places."""
+    points = np.reshape(places, (-1, 1)) + outline
+    return Polygons(points, np.broadcast_to(rgb(colour) if isinstance(colour, str) else colour, (len(points), 3)))
+
+
+def crosses(places: ArrayLike, size: float) -> list[Shape]:
+    """The badge for a wrong action."""
+    strokes = np.reshape(places, (-1, 1, 1)) + 0.17 * size * np.array([[-1 - 1j, 1 + 1j], [-1 + 1j, 1 - 1j]])
+    return [stamps(size * DISC, places, WARNING), Lines(strokes.reshape(-1, 2), PAPER, 0.13 * size)]
+
+
+def text_width(text: str) -> float:
+    """About how wide text is, in units of its size."""
+    return 0.6 * cell_len(text)

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from tabrl.views.arrays import World, all_tied, greedy, indices, shaped
+from tabrl.views.arrays import World, all_tied, greedy, indices, printable, read_q
 from tabrl.views.description import can_stand
 
 MOST_ROWS = 500
@@ -15,7 +15,7 @@ MOST_COLUMNS = 9  # with more actions than this, only the best are listed
 
 def q_table(world: World, q: ArrayLike, *, states: ArrayLike | None = None) -> Table:
     """A row for each of `states` (by default the first 500 where the agent can act), with greedy actions starred."""
-    values = shaped("q", q, (world.n_states, world.n_actions))
+    values = read_q(world, q)
     legal, best = ~np.isneginf(values), greedy(values)
     best &= ~all_tied(best, legal)[:, None]
     acting = legal.any(axis=1) & (can_stand(world.layout.cells.ravel()) if world.layout else True)
@@ -27,14 +27,14 @@ def q_table(world: World, q: ArrayLike, *, states: ArrayLike | None = None) -> T
         notes.append(f"The first {len(shown):,} of {acting.sum():,} states.")
     table = Table("state", box=box.SIMPLE_HEAD, show_edge=False, caption=" ".join(notes), caption_justify="left")
     for heading in ("value", "greedy actions") if wide else names:
-        table.add_column(Text(heading), justify="right", overflow="fold")
+        table.add_column(Text(printable(heading)), justify="right", overflow="fold")
     for state in shown.tolist():
         if wide:
             chosen = ", ".join(names[action] for action in np.flatnonzero(best[state]))
-            row = [entry(values[state].max(), False), Text(chosen or "all tied")]
+            row = [entry(values[state].max(), False), Text(printable(chosen) or "all tied")]
         else:
             row = [entry(value, star) for value, star in zip(values[state], best[state], strict=True)]
-        table.add_row(Text(world.state_name(state)), *row)
+        table.add_row(Text(printable(world.state_name(state))), *row)
     return table
 
 

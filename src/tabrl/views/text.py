@@ -1,28 +1,31 @@
 """Paints pictures in the terminal. Everything can be read without colour, and in ASCII if need be."""
 
+import io
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.columns import Columns
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
 from tabrl.model import Cell
-from tabrl.views.arrays import short
+from tabrl.views.arrays import clipped, printable, short
 from tabrl.views.description import Picture
 
 ARROWS = ("↖↑↗", "←o→", "↙↓↘")
 ASCII_ARROWS = ("7^9", "<o>", "1v3")  # diagonals as on a number pad
 MARKS = {Cell.WALL: "#", Cell.CLIFF: "C", Cell.HOLE: "H", Cell.OBSTACLE: "!", Cell.GOAL: "G"}
 STYLES = {Cell.WALL: "dim", Cell.CLIFF: "red", Cell.HOLE: "red", Cell.OBSTACLE: "red", Cell.GOAL: "bold"}
-MOST_ROWS = 32
+MOST_ROWS = 36
+LONGEST_LABEL = 10
 BLOCKS_ACROSS = 12  # in the short form of a grid that does not fit
 NARROW = 7  # columns; such a grid has room for more tied arrows in a cell
 
 Legend = dict[str, str]
+Styled = tuple[str, str]  # text and its style
 
 
 @dataclass(frozen=True)
@@ -37,16 +40,23 @@ class TextMaps:
         for title, picture in self.pictures.items():
             lines = fitted(picture, options.max_width, options.ascii_only, legend)
             if title:
-                lines[:0] = Text(title, "bold").wrap(console, max(24, *(line.cell_len for line in lines)))
+                lines[:0] = Text(safe(title, options.ascii_only), "bold").wrap(
+                    console, max(24, *(line.cell_len for line in lines))
+                )
             maps.append(Text("\n").join(lines))
-        yield Columns(maps, padding=(1, 3)) if len(maps) > 1 else maps[0]
-        if legend:
-            yield Text("  ".join(f"{mark} {meaning}".strip() for mark, meaning in legend.items()), "dim")
+        yield Columns(maps, padding=(1, 3))
+        key = "  ".join(f"{mark} {meaning}".strip() for mark, meaning in legend.items())
+        notes = [note for picture in self.pictures.values() for note in (picture.sheet.guide, picture.note)]
+        yield from (Text(safe(line, options.ascii_only), "dim") for line in dict.fromkeys([key, *notes]) if line)
 
     def __str__(self) -> str:
-        console = Console(width=120)
-        lines = console.render_lines(self, console.options.update(), pad=False)
-        return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
+        return plain_text(self)
+
+
+def plain_text(renderable: RenderableType, width: int = 120) -> str:
+    """Anything that Rich can print, as a string with no colour."""
+    lines = Console(file=io.StringIO(), width=width).render_lines(renderable, pad=False)
+    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
 
 
 def to_text(pictures: Picture | Mapping[str, Picture]) -> TextMaps:
@@ -73,63 +83,88 @@ def fitted(picture: Picture, width: int, ascii_only: bool, legend: Legend) -> li
 
 
 def map_lines(picture: Picture, ascii_only: bool, legend: Legend) -> list[Text]:
-    layout, route = picture.layout, set(picture.route.tolist())
+    rows = framed(picture, map_cells(picture, ascii_only, legend), legend)
+    widths = [max(3, *(cell_len(text) for text, _ in column)) for column in zip(*rows, strict=True)]
+    if max(widths) * len(widths) < 38:  # even columns look better, while two maps still fit side by side
+        widths = [max(widths)] * len(widths)
+    return [
+        Text.assemble(*((set_cell_size(text, width), style) for (text, style), width in zip(row, widths, strict=True)))
+        for row in rows
+    ]
+
+
+def map_cells(picture: Picture, ascii_only: bool, legend: Legend) -> list[Styled]:
+    route = set(picture.route.tolist())
     if route:
         legend["[ ]"] = "route"
-    marks = cell_marks(picture, legend)
-    contents = cell_contents(picture, ascii_only, legend)
+    marks, contents = cell_marks(picture, legend), cell_contents(picture, ascii_only, legend)
     cells = []
     for cell, kind in enumerate(picture.kinds.tolist()):
-        body = marks[cell] + contents[cell] or "."
-        if ascii_only:
-            body = body.encode("ascii", "replace").decode()
-        cells.append((f"[{body}]", "bold cyan") if cell in route else (f" {body}", STYLES.get(kind, "")))
-    if any(layout.wind):
+        body, style = safe(marks[cell] + contents[cell] or ".", ascii_only), STYLES.get(kind, "")
+        if cell in route:
+            style = "bold cyan"
+        if picture.wrong[cell]:
+            body, style, legend["x"] = f"{body}x", "bold magenta", "wrong action"
+        cells.append((f"[{body}]" if cell in route else f" {body}", style))
+    return cells
+
+
+def framed(picture: Picture, cells: list[Styled], legend: Legend) -> list[list[Styled]]:
+    """The cells in rows, with the wind below a map, or headings around a table."""
+    sheet, columns = picture.sheet, picture.layout.columns
+    rows = [cells[start : start + columns] for start in range(0, len(cells), columns)]
+    if any(picture.layout.wind):
         legend["last row:"] = "wind, blowing up"
-        cells += [(f" {strength}", "dim") for strength in layout.wind]
-    widths = [max(3, *(cell_len(body) for body, _ in cells[at :: layout.columns])) for at in range(layout.columns)]
-    if max(widths) * layout.columns < 38:  # even columns look better, while two maps still fit side by side
-        widths = [max(widths)] * layout.columns
-    lines = [Text() for _ in range(len(cells) // layout.columns)]
-    for cell, (body, style) in enumerate(cells):
-        row, column = layout.position(cell)
-        lines[row].append(body + " " * (widths[column] - cell_len(body)), style)
-    return lines
+        rows.append([(f" {strength}", "dim") for strength in picture.layout.wind])
+    if sheet.is_map:
+        return rows
+    top = [(f" {name}", "dim") for name in sheet.column_names]
+    return [[(str(name), "dim"), *row] for name, row in zip(["", *sheet.row_names], [top, *rows], strict=True)]
 
 
 def cell_marks(picture: Picture, legend: Legend) -> list[str]:
     """What is in each cell. A label that all cells of a kind share goes in the legend."""
-    labels = {cell: "".join(filter(str.isprintable, label)) for cell, label in picture.layout.labels.items()}
-    marks = [labels.get(cell, "") for cell in range(len(picture.kinds))]
-    for cell in set(picture.starts.tolist()):
-        marks[cell], legend["S"] = "S" + marks[cell], "start"
-    for kind, mark in MARKS.items():
-        cells = np.flatnonzero(picture.kinds == kind).tolist()
-        found = {marks[cell] for cell in cells}
-        shared = found.pop() if len(found) == 1 else ""
-        for cell in cells:
-            marks[cell] = mark if shared else mark + marks[cell]
-            legend[mark] = f"{kind.name.lower()} {shared}"
+    marks = [clipped(picture.layout.labels.get(cell, ""), LONGEST_LABEL) for cell in range(len(picture.kinds))]
+    if picture.sheet.is_map:
+        if picture.starts.size:
+            legend["S"] = "start"
+        for kind, mark in MARKS.items():
+            cells = np.flatnonzero(picture.kinds == kind).tolist()
+            found = {marks[cell] for cell in cells}
+            shared = found.pop() if len(found) == 1 else ""
+            for cell in cells:
+                marks[cell] = mark if shared else mark + marks[cell]
+                legend[mark] = f"{kind.name.lower()} {shared}"
+        for cell in set(picture.starts.tolist()):
+            marks[cell] = "S" + marks[cell]
+    else:
+        marks = [
+            " " if kind == Cell.WALL else mark and f"{mark} " for mark, kind in zip(marks, picture.kinds, strict=True)
+        ]
     if picture.agent_at is not None:
-        marks[picture.agent_at], legend["@"] = "@", "agent"
+        marks[picture.agent_at], legend["@"] = "@" if picture.sheet.is_map else "@" + marks[picture.agent_at], "agent"
     return marks
 
 
 def cell_contents(picture: Picture, ascii_only: bool, legend: Legend) -> list[str]:
-    """Each cell's arrows or, in a picture with none, its number."""
-    if not picture.choices.any() and not picture.undecided.any():
+    """Each cell's actions or, in a picture with none, its number."""
+    if not picture.has_policy:
         return ["" if math.isnan(number) else short(number) for number in picture.numbers]
     glyphs = ASCII_ARROWS if ascii_only else ARROWS
-    arrows = np.array([glyphs[np.sign(down) + 1][np.sign(right) + 1] for down, right in picture.layout.moves])
+    arrows = [glyphs[np.sign(down) + 1][np.sign(right) + 1] for down, right in picture.layout.moves]
+    marks, joint = (np.array(arrows), "") if arrows else (np.array(picture.sheet.action_marks), "/")
     room = 3 if picture.layout.columns <= NARROW else 2
-    contents = ["".join(arrows[chosen]) for chosen in picture.choices]
     contents = [
-        "?" if tied else "*" if len(text) > room else text
-        for text, tied in zip(contents, picture.undecided, strict=True)
+        "?" if tied else "*" if chosen.sum() > room else joint.join(marks[chosen])
+        for chosen, tied in zip(picture.choices, picture.undecided, strict=True)
     ]
-    shown = set("".join(contents))
-    meanings = {"o": "stay", "*": "several tied", "?": "all tied"}
-    legend |= {mark: meaning for mark, meaning in meanings.items() if mark in shown}
-    if shown & set("7913"):
-        legend["7 9 1 3"] = "diagonals, as on a number pad"
+    legend |= {mark: name for mark, name in picture.sheet.action_key().values() if name}
+    legend |= {mark: meaning for mark, meaning in (("*", "several tied"), ("?", "all tied")) if mark in contents}
+    if shown := set(arrows) & set("".join(contents)):
+        legend |= {"o": "stay"} if "o" in shown else {}
+        legend |= {"7 9 1 3": "diagonals, as on a number pad"} if shown & set("7913") else {}
     return contents
+
+
+def safe(text: str, ascii_only: bool) -> str:
+    return printable(text).encode("ascii", "replace").decode() if ascii_only else printable(text)

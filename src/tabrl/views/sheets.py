@@ -1,0 +1,112 @@
+"""Where each state goes on the page. A grid world has its map; any other world is laid out as a table."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabrl.model import MDP, Cell, Layout
+from tabrl.model.arrays import Bools, Ints
+from tabrl.views.arrays import World, round_step
+
+NAMED_STATES = 25  # up to this many states each show their name
+LISTED_ACTIONS = 8
+CHART_SIDE = 64  # a chart with more rows or columns than this is no easier to read than a list
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    layout: Layout
+    states: Ints  # (cells,): the state in each cell, or -1
+    row_names: Sequence[int | str]
+    column_names: Sequence[int | str]
+    action_names: tuple[str, ...] = ()  # only where actions are not moves, and so have no arrows
+    guide: str = ""  # how to read the rows and columns
+
+    @property
+    def is_map(self) -> bool:
+        return not self.action_names
+
+    @property
+    def action_marks(self) -> list[str]:
+        """The shortest beginnings that tell the actions apart, or else their numbers."""
+        for length in (1, 2, 3):
+            marks = [name[:length].capitalize() for name in self.action_names]
+            if len(set(marks)) == len(marks):
+                return marks
+        return [str(action) for action in range(len(self.action_names))]
+
+    def action_key(self) -> dict[int, tuple[str, str]]:
+        """Each action's mark and name, unless there are too many to list."""
+        pairs = (
+            zip(self.action_marks, self.action_names, strict=True) if len(self.action_names) <= LISTED_ACTIONS else ()
+        )
+        return {action: (mark, "" if name == mark else name) for action, (mark, name) in enumerate(pairs)}
+
+    def by_cell(self, by_state: NDArray[Any]) -> NDArray[Any]:
+        """Rearrange an array with a row for each state. What lands in an empty cell means nothing."""
+        return by_state if self.is_map else by_state[self.states]
+
+    def cells_of(self, states: Ints) -> Ints:
+        """The cells of those states that are shown."""
+        return states if self.is_map else np.flatnonzero(np.isin(self.states, states))
+
+
+def sheet_for(world: World) -> Sheet:
+    if layout := world.layout:
+        return Sheet(layout, np.arange(world.n_states), range(layout.rows), range(layout.columns))
+    shape = tuple(getattr(world, "state_shape", ()))
+    if len(shape) in (2, 3) and max(shape[0], math.prod(shape[1:])) <= CHART_SIDE:
+        return chart_sheet(world, shape)
+    return list_sheet(world)
+
+
+def table_sheet(
+    world: World, states: Ints, rows: Sequence[int | str], columns: Sequence[int | str], guide: str
+) -> Sheet:
+    named = enumerate(states.ravel().tolist() if world.n_states <= NAMED_STATES else ())
+    labels = {cell: name for cell, state in named if state >= 0 and (name := world.state_name(state)) != str(state)}
+    layout = Layout(np.where(states < 0, Cell.WALL, Cell.FLOOR), (), labels)
+    return Sheet(layout, states.ravel(), rows, columns, tuple(map(world.action_name, range(world.n_actions))), guide)
+
+
+def list_sheet(world: World) -> Sheet:
+    """The states in order, in rows of a round length."""
+    count = world.n_states
+    columns = min(count, 5 if count <= NAMED_STATES else max(10, round_step(0.7 * math.sqrt(count))))
+    states = np.arange(-(-count // columns) * columns).reshape(-1, columns)
+    states[states >= count] = -1
+    guide = "state number = row + column" if count > columns else ""
+    return table_sheet(world, states, range(0, count, columns), range(columns), guide)
+
+
+def chart_sheet(world: World, shape: tuple[int, ...]) -> Sheet:
+    """A strategy chart: a state's first number is its row, its second its column, and a third picks the panel."""
+    occurs = occurring(world).reshape(*shape[:2], -1)
+    states = np.where(occurs, np.arange(world.n_states).reshape(occurs.shape), -1)
+    rows, columns, panels = (np.unique(found).tolist() for found in occurs.nonzero())
+    kept = states[np.ix_(rows, columns, panels)].transpose(0, 2, 1)
+    gapped = np.pad(kept, ((0, 0), (0, 0), (0, 1)), constant_values=-1).reshape(len(rows), -1)[:, :-1]
+    names = getattr(world, "axis_names", ()) or ("first number", "second number", "third number")
+    guide = f"down: {names[0]}; across: {names[1]}"
+    if len(shape) == 3:
+        guide += f"; panels: {names[2]} {', '.join(map(str, panels))}"
+    return table_sheet(world, gapped, rows, ([*columns, ""] * len(panels))[:-1], guide)
+
+
+def occurring(world: World) -> Bools:
+    """The states in which the agent can find itself with a move to make. A chart leaves out the rest."""
+    if not isinstance(world, MDP):
+        return np.ones(world.n_states, bool)
+    origin = np.repeat(np.arange(world.n_states), np.diff(world.first[:: world.n_actions]))
+    found = world.start > 0
+    while True:
+        onward = world.next_state[found[origin] & ~world.terminated]
+        if found[onward].all():
+            return found
+        found[onward] = True

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from tabrl import InputError, views
+
+
+def test_the_interval_is_students():
+    samples = np.random.default_rng(0).normal(size=(7, 3))
+    samples[5:, 2] = np.nan
+    _, *ends = views.mean_interval(samples, axis=0)
+    np.testing.assert_allclose(ends, stats.ttest_1samp(samples, 0, nan_policy="omit").confidence_interval())
+
+
+def test_one_sample_has_no_interval():
+    np.testing.assert_array_equal(views.mean_interval([3.0]), [3, np.nan, np.nan])
+
+
+@pytest.mark.parametrize(("episodes", "window"), [(1, 1), (30, 1), (30, 100), (700, 7), (5003, 101)])
+def test_the_curve_is_a_plain_moving_average(episodes, window):
+    returns = np.random.default_rng(episodes).normal(size=(4, episodes))
+    curve = views.chart({"a": returns}, window=window).curves["a"]
+    plain = np.array([returns[:, max(0, int(end) - window) : int(end)].mean(axis=1) for end in curve.x])
+    assert curve.x[-1] == episodes
+    np.testing.assert_allclose(curve.mean, plain.mean(axis=1))
+    np.testing.assert_allclose(curve.high, stats.ttest_1samp(plain, 0, axis=1).confidence_interval().high)
+
+
+def test_episodes_that_few_runs_reached_have_no_band():
+    returns = np.random.default_rng(0).normal(size=(20, 100))
+    returns[3:, 60:] = returns[:, 90:] = np.nan
+    curve = views.chart({"a": returns}, window=5).curves["a"]
+    assert (curve.x[curve.fair - 1], curve.x[-1]) == (60, 90)
+    assert np.isnan(curve.low).tolist() == [False] * 60 + [True] * 30
+
+
+@pytest.mark.parametrize("first", [-2_000, -100_000])
+def test_wild_first_episodes_and_a_hopeless_agent_do_not_flatten_the_rest(first):
+    learner = np.tile(-50 + first * np.exp(-np.arange(1000) / 15), (3, 1))
+    low, high = views.chart({"a": learner, "b": np.full((3, 1000), -6e4)}, references={"best": -13}).y_range
+    assert -150 < low < -50 < -13 < high < 0
+
+
+@pytest.mark.parametrize("returns", [np.zeros((2, 5)), np.full((2, 5), np.nan), np.zeros((2, 0)), [[1.0]]])
+def test_flat_and_empty_curves_still_have_a_range(returns):
+    low, high = views.draw_curves({"a": returns}).get_ylim()
+    assert np.isfinite([low, high]).all()
+    assert low < high
+
+
+@pytest.mark.parametrize("options", [{"window": 0}, {"window": 2.5}, {"x": [1, 2]}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        views.chart({"a": np.zeros((2, 5))}, **options)
