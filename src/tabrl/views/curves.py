@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tabrl.errors import InputError
-from tabrl.model.arrays import Floats
+from tabrl.model.arrays import Floats, Ints
 
 MOST_POINTS = 500
 MOST_AVERAGES = 4_000_000  # runs times points; with very many runs the curve is smooth, and needs fewer points
+BATCH = 250_000  # numbers summed at a time, since NumPy first copies them to double precision
 ENOUGH_RUNS = 0.9  # the runs that get further than the rest are the quick ones, so their mean is no fair sample
 WILD_START = 0.2  # the share of training that may fall off the chart
 FAR_OFF = 15  # a curve that ends this many times further from zero than the references would flatten the others
@@ -95,12 +96,15 @@ def summarise(array: Floats, x: Floats, window: int) -> Curve:
     return Curve(x[ends - 1][reached > 0], mean, low, high, runs, fair)
 
 
-def moving_averages(array: Floats, ends: np.ndarray, window: int) -> Floats:
+def moving_averages(array: Floats, ends: Ints, window: int) -> Floats:
     """Each run's mean over the `window` episodes up to each of `ends`, in one pass and with no copy of the array."""
     starts = np.maximum(ends - window, 0)
     edges = np.union1d(starts, ends)
     totals = np.zeros((len(array), len(edges)))
-    np.add.reduceat(array, edges[:-1], axis=1, dtype=float, out=totals[:, 1:])
+    batch = max(1, BATCH // array.shape[1])
+    for first in range(0, len(array), batch):
+        runs = slice(first, first + batch)
+        totals[runs, 1:] = np.add.reduceat(array[runs], edges[:-1], axis=1, dtype=float)
     np.cumsum(totals, axis=1, out=totals)
     sums = totals.take(edges.searchsorted(ends), axis=1) - totals.take(edges.searchsorted(starts), axis=1)
     return np.asarray(sums / (ends - starts))

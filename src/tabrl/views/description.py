@@ -74,7 +74,8 @@ class Picture:
         kinds[block[self.kinds == Cell.GOAL]] = Cell.GOAL
         standing, known = can_stand(kinds), np.isfinite(self.numbers)
         votes = np.stack([total(chosen) for chosen in self.choices.T], axis=1)
-        decided = standing & votes.any(axis=1)
+        ties = total(self.undecided)
+        decided = standing & (votes.sum(axis=1) > ties)
         counts = total(known)
         return Picture(
             sheet=replace(
@@ -86,7 +87,7 @@ class Picture:
             ),
             starts=block[self.starts],
             choices=(votes.argmax(axis=1)[:, None] == np.arange(votes.shape[1])) & decided[:, None],
-            undecided=standing & ~decided & (total(self.undecided) > 0),
+            undecided=standing & ~decided & (ties > 0),
             wrong=total(self.wrong) > 0,
             numbers=total(known, self.numbers) / np.where(standing & (counts > 0), counts, np.nan),
             scale=self.scale,

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from tabrl.views import colours
@@ -65,6 +65,7 @@ def draw_curves(
     ax.set_title(method(summary), loc="right", fontsize=9, color=colours.FAINT)
     ax.set_ylim(summary.y_range)
     ax.margins(x=0)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=x is None))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=colours.RULE, linewidth=0.5, alpha=0.6)

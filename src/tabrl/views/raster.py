@@ -13,7 +13,7 @@ from tabrl.views.description import Picture
 from tabrl.views.scene import compose
 from tabrl.views.shapes import Label, Lines, Points, Polygons, Scene, Shape, Tiles
 
-OVERSAMPLING = 2  # Pillow does not smooth edges, so shapes are painted larger and then reduced
+OVERSAMPLING = 3  # Pillow does not smooth edges, so shapes are painted larger and then reduced
 ANCHORS = {"left": "lm", "center": "mm", "right": "rm"}
 
 

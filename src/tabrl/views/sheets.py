@@ -34,10 +34,11 @@ class Sheet:
 
     @property
     def action_marks(self) -> list[str]:
-        """The shortest beginnings that tell the actions apart, or else their numbers."""
-        for length in (1, 2, 3):
-            marks = [name[:length].capitalize() for name in self.action_names]
-            if len(set(marks)) == len(marks):
+        """A few characters that tell the actions apart: their last words, their first letters, or their numbers."""
+        endings = [name.rpartition(" ")[2] for name in self.action_names]
+        beginnings = ([name[:length].capitalize() for name in self.action_names] for length in (1, 2, 3))
+        for marks in (endings, *beginnings):
+            if len(set(marks)) == len(marks) and all(0 < len(mark) <= 3 for mark in marks):
                 return marks
         return [str(action) for action in range(len(self.action_names))]
 
@@ -72,7 +73,9 @@ def table_sheet(
     named = enumerate(states.ravel().tolist() if world.n_states <= NAMED_STATES else ())
     labels = {cell: name for cell, state in named if state >= 0 and (name := world.state_name(state)) != str(state)}
     layout = Layout(np.where(states < 0, Cell.WALL, Cell.FLOOR), (), labels)
-    return Sheet(layout, states.ravel(), rows, columns, tuple(map(world.action_name, range(world.n_actions))), guide)
+    names = enumerate(map(world.action_name, range(world.n_actions)))
+    actions = tuple(f"action {name}" if name == str(action) else name for action, name in names)
+    return Sheet(layout, states.ravel(), rows, columns, actions, guide)
 
 
 def list_sheet(world: World) -> Sheet:

@@ -153,7 +153,7 @@ def cell_contents(picture: Picture, ascii_only: bool, legend: Legend) -> list[st
     glyphs = ASCII_ARROWS if ascii_only else ARROWS
     arrows = [glyphs[np.sign(down) + 1][np.sign(right) + 1] for down, right in picture.layout.moves]
     marks, joint = (np.array(arrows), "") if arrows else (np.array(picture.sheet.action_marks), "/")
-    room = 3 if picture.layout.columns <= NARROW else 2
+    room = 3 if picture.layout.columns <= NARROW else 2 if arrows else 1
     contents = [
         "?" if tied else "*" if chosen.sum() > room else joint.join(marks[chosen])
         for chosen, tied in zip(picture.choices, picture.undecided, strict=True)
