@@ -9,3 +9,23 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Records = Any  # a record array: its fields are attributes, which no checker can follow
+
+
+def hand_over(array: NDArray[Any]) -> NDArray[Any]:
+    """Make an array read-only for good, so that a model can keep it without a copy."""
+    array.flags.writeable = False
+    if isinstance(array.base, np.ndarray):
+        array.base.flags.writeable = False
+    return array
+
+
+def is_handed_over(array: NDArray[Any]) -> bool:
+    owner = array if array.base is None else array.base
+    return isinstance(owner, np.ndarray) and owner.flags.owndata and not owner.flags.writeable
+
+
+def offsets(counts: Ints) -> Ints:
+    """Where each of a series of runs begins, and where the last one ends."""
+    first = np.zeros(counts.size + 1, np.int64)
+    np.cumsum(counts, out=first[1:])
+    return first

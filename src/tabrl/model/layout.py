@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from tabrl.model.arrays import Ints
+import numpy as np
+
+from tabrl.errors import InputError
+from tabrl.model.arrays import Ints, hand_over
+from tabrl.model.checks import whole
 
 
 class Cell(IntEnum):
@@ -25,6 +29,19 @@ class Layout:
     moves: tuple[tuple[int, int], ...]  # for each action, the (row, column) step that it aims for
     labels: dict[int, str] = field(default_factory=dict)  # a few characters to show in a state's cell, such as "+10"
     wind: tuple[int, ...] = ()  # for each column, how many cells it blows upward
+
+    def __post_init__(self) -> None:
+        cells = np.asarray(self.cells)
+        if cells.ndim != 2 or cells.dtype.kind not in "iu" or not np.isin(cells, list(Cell)).all():
+            raise InputError("A layout's cells must be rows and columns of Cell values.")
+        if len(self.wind) not in (0, cells.shape[1]):
+            raise InputError(f"wind has {len(self.wind)} numbers. It needs one for each of {cells.shape[1]} columns.")
+        vars(self).update(
+            cells=hand_over(cells.astype(np.int8)),
+            moves=tuple((whole("A move", down), whole("A move", right)) for down, right in self.moves),
+            labels={whole("A labelled state", s, 0, cells.size - 1): str(text) for s, text in self.labels.items()},
+            wind=tuple(whole("wind", strength) for strength in self.wind),
+        )
 
     @property
     def rows(self) -> int:

@@ -4,6 +4,8 @@ from tabrl.errors import InputError
 
 MAX_PAIRS = 50_000_000
 MAX_OUTCOMES = 200_000_000
+MAX_REWARD = 1e100  # so that sums and squares of rewards stay finite
+MAX_TIME_LIMIT = 2_000_000_000
 
 
 def check_size(name: str, states: int, actions: int, outcomes: int = 0) -> None:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.model.arrays import Bools, Floats, Ints, hand_over
 from tabrl.model.layout import Layout
+from tabrl.model.observations import Encoder, counting_encoder
 from tabrl.model.tables import read_table
-from tabrl.model.validation import validate
+from tabrl.model.validation import ARRAY_TYPES, validate, validate_details
 
 CONTINUING_CAP = 1_000
 EPISODIC_CAP = 10_000
@@ -41,6 +43,7 @@ class MDP:
     time_limit: int | None = None
     state_names: tuple[str, ...] = ()
     action_names: tuple[str, ...] = ()
+    state_shape: tuple[int, ...] = ()  # reshaped to this, a table is indexed by observation; (states,) if not given
     layout: Layout | None = None
     notes: tuple[str, ...] = ()  # what a report must tell its reader, such as that a retired id was replaced
 
@@ -52,8 +55,25 @@ class MDP:
         """Build from Gymnasium's form, `P[s][a] = [(probability, next state, reward, terminated), ...]`.
 
         `start` is a state, or a probability for each state. `details` are other fields, such as `time_limit`.
+        A state with no actions, or one that only leads to itself and pays nothing, ends the episode.
         """
         return cls(**read_table(P, start), **details)
+
+    def with_details(self, **details: Any) -> MDP:
+        """The same dynamics, at no cost, with another `name`, `gamma`, `time_limit` or the like."""
+        if not details.keys() <= self.__dataclass_fields__.keys() - {"n_actions", *ARRAY_TYPES}:
+            raise TypeError(f"with_details cannot change {', '.join(details)}.")
+        changed = copy.copy(self)
+        vars(changed).update(details)
+        validate_details(changed)
+        return changed
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        # Copies and pickles stay read-only too.
+        vars(self).update({name: hand_over(v) if isinstance(v, np.ndarray) else v for name, v in fields.items()})
 
     @property
     def n_states(self) -> int:
@@ -62,7 +82,7 @@ class MDP:
     @cached_property
     def legal(self) -> Bools:
         """(states, actions): whether the action may be taken."""
-        return (np.diff(self.first) > 0).reshape(self.n_states, self.n_actions)
+        return (self.first[1:] > self.first[:-1]).reshape(self.n_states, self.n_actions)
 
     @cached_property
     def episodic(self) -> bool:
@@ -72,6 +92,11 @@ class MDP:
     def episode_cap(self) -> int:
         """The step at which an episode is cut: the time limit, or a generous cap if there is none."""
         return self.time_limit or (max(EPISODIC_CAP, 4 * self.n_states) if self.episodic else CONTINUING_CAP)
+
+    @cached_property
+    def encode(self) -> Encoder:
+        """`encode(observation)` is the state that an observation of the real environment stands for."""
+        return counting_encoder(self.name, self.state_shape)
 
     def outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
         """What an action can lead to, in Gymnasium's form."""

@@ -1,0 +1,1 @@
+"""The built-in worlds, one file for each family. Every file here is loaded into the catalogue."""

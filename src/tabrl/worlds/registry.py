@@ -1,0 +1,57 @@
+"""The catalogue of built-in worlds. A file in builtin/ joins it by decorating a function."""
+
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any, TypeVar
+
+from tabrl.model import MDP
+from tabrl.worlds import builtin
+from tabrl.worlds.grids import Grid
+from tabrl.worlds.options import defaults_of
+
+Maker = TypeVar("Maker", bound=Callable[..., MDP | Grid])
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    summary: str
+    make: Callable[..., MDP | Grid]
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """Each of the world's own options, with its default."""
+        return defaults_of(self.make)
+
+    @property
+    def gymnasium_id(self) -> str:
+        return f"tabrl/{self.name.title().replace('-', '')}-v0"
+
+
+_entries: dict[str, Entry] = {}
+
+
+def register(name: str) -> Callable[[Maker], Maker]:
+    """List a function that makes a world. Its parameters are the options, and its docstring opens with the summary."""
+
+    def add(make: Maker) -> Maker:
+        _entries[name] = Entry(name, (inspect.getdoc(make) or "").partition("\n")[0], make)
+        return make
+
+    return add
+
+
+def catalogue() -> list[Entry]:
+    """Every built-in world, by name."""
+    return [entry for _, entry in sorted(entries().items())]
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    for module in pkgutil.iter_modules(builtin.__path__):
+        importlib.import_module(f"{builtin.__name__}.{module.name}")
+    return _entries
