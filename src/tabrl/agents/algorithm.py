@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import inspect
-import re
 import sys
+import textwrap
 import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from tabrl.agents.memory import Sizes, Table
 from tabrl.agents.options import Option, spelled
 from tabrl.errors import InputError
+from tabrl.kernel.compiler import is_compilable
 from tabrl.kernel.fingerprint import fingerprint, reached
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Parameter:
     def settle(self, name: str, given: object) -> bool | int | float | str:
         """The checked value, in a form that JSON can hold."""
         value = self.option.read(name, given, type(self.default))
-        return spelled(value) if isinstance(value, IntEnum) else value  # type: ignore[no-any-return]
+        return spelled(value) if isinstance(value, IntEnum) else value
 
     def describe(self, name: str) -> str:
         kind = type(self.default)
@@ -45,7 +46,7 @@ class Parameter:
 
     def argument(self, name: str, settled: object) -> bool | int | float:
         value = self.option.read(name, settled, type(self.default))
-        return int(value) if isinstance(value, IntEnum) else value  # type: ignore[no-any-return]
+        return int(value) if isinstance(value, IntEnum) else value
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,8 @@ class Algorithm:
 
     @property
     def formula(self) -> str:
-        """The indented lines of its description."""
-        return "\n".join(re.findall(r"^    (.+)$", self._description, re.MULTILINE))
+        """The first paragraph of its description that has an equals sign."""
+        return next((textwrap.dedent(text) for text in self._description.split("\n\n") if "=" in text), "")
 
     @property
     def source(self) -> str:
@@ -113,7 +114,9 @@ class Algorithm:
 
     def words(self) -> set[str]:
         """The names in the rule and its helpers. They show what it needs, such as `next_action`."""
-        return {name for part in reached(self.rule) if isinstance(part, CodeType) for name in part.co_names}
+        parts = list(reached(self.rule, skip=is_compilable))
+        called = {part.__name__ for part in parts if isinstance(part, FunctionType)}
+        return called | {name for part in parts if isinstance(part, CodeType) for name in part.co_names}
 
     def to_dict(self) -> dict[str, Any]:
         options = {name: each.settle(name, each.default) for name, each in self.parameters.items()}
@@ -133,10 +136,7 @@ class Algorithm:
     @property
     def _description(self) -> str:
         file_text = self.rule.__globals__.get("__doc__") if self.rule.__module__ != "__main__" else None
-        first_line, _, rest = (self.rule.__doc__ or file_text or "").partition("\n")
-        # A function's docstring is indented, before Python 3.13.
-        indent = 4 if self.rule.__doc__ and sys.version_info < (3, 13) else 0
-        return "\n".join([first_line, *(line.removeprefix(" " * indent) for line in rest.splitlines())])
+        return inspect.cleandoc(self.rule.__doc__ or file_text or "")
 
     def _read_extra(self, argument: inspect.Parameter) -> Parameter | Memory:
         hint, default = argument.annotation, argument.default

@@ -22,7 +22,7 @@ REASONS = {
     r"Unknown attribute '(\w+)' of type Agent": f"the agent has no {{0}}. It has {', '.join(Agent._fields[:8])}",
     r"Unknown attribute '(\w+)' of type Step": f"a step has no {{0}}. It has {', '.join(Step._fields)}",
     r"name '(\w+)' is not defined": "{0} is not defined. Check its spelling, or import it",
-    r"Untyped global name '(\w+)'": "{0} is not a number, an array or a plain function, and compiled code knows no others",
+    r"Untyped global name '(\w+)'": "{0} is not a number, an array or a plain function",
     r"Cannot resolve setattr": "agent and step cannot be assigned to. Keep what changes in a table",
     r"setitem\(readonly": "an array from outside the rule is read-only. Add an argument to get a table for each run",
     r"[gs]etitem\(.*array.*, (?:float|\w*Tuple\(.*float)": "an index must be a whole number. Use int() or //",

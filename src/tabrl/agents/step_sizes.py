@@ -31,6 +31,8 @@ class ByCount(NamedTuple):
         return _shrunk(self.updates[state, action], self.power)
 
     def for_visits(self, alpha: float, visits: Ints, state: int, action: int) -> float:
+        if len(visits) == 0:  # they are not counted, as nothing reads this
+            return alpha
         if self.updates.shape[1] > 1:
             return _shrunk(visits[state, action], self.power)
         count = 0  # a table of state values counts the state's visits, whatever the action

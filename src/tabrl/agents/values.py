@@ -97,7 +97,7 @@ def count_at_least(agent: Agent, state: int, floor: float) -> int:
 
 @checked
 def pick_at_least(agent: Agent, state: int, floor: float, bits: int) -> int:
-    """Any one of the actions worth `floor` or more. It counts rather than branches, which a processor cannot predict."""
+    """Any one of the actions worth `floor` or more. It counts, as a processor could not predict a branch here."""
     place = below(bits, count_at_least(agent, state, floor))
     passed = chosen = 0
     for action in range(len(agent.actions) - 1):

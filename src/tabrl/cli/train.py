@@ -81,7 +81,8 @@ def compare(
         raise InputError("compare takes a world and some agents: tabrl compare cliff q-learning sarsa.")
     check_outputs(plot, csv, save)
     world = load_world(names[0], sets, map_file)
-    deliver(lambda: tabrl.compare(world, *names[1:], **options | own), plot, csv, save, as_json)
+    options |= own
+    deliver(lambda: tabrl.compare(world, *names[1:], **options), plot, csv, save, as_json)
 
 
 def deliver(

@@ -10,7 +10,7 @@ from numba.core import cgutils, ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.untyped_passes import IRProcessing
-from numba.extending import intrinsic
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 
 class OutOfRangeError(IndexError):
@@ -73,3 +73,20 @@ def _check_index(typing_context: Any, container: Any, index: Any, place: Any) ->
         return context.get_dummy_value()
 
     return (types.none(container, index, place), generate) if isinstance(place, types.StringLiteral) else None
+
+
+def assume(fact: Any) -> None:
+    """Tell the compiler what is known to hold, so that it can drop the checks that follow from it."""
+    assert fact
+
+
+@type_callable(assume)  # type: ignore[untyped-decorator]
+def _type_assume(context: Any) -> Any:
+    return lambda fact: types.none
+
+
+@lower_builtin(assume, types.boolean)  # type: ignore[untyped-decorator]
+def _build_assume(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    if not context.enable_boundscheck:
+        builder.assume(arguments[0])
+    return context.get_dummy_value()

@@ -55,7 +55,7 @@ def pasted(function: Function) -> Function:
 
 
 def is_compilable(function: object) -> bool:
-    return function in _compilable
+    return isinstance(function, FunctionType) and function in _compilable
 
 
 def _register(function: Function, options: Mapping[str, object]) -> Function:

@@ -25,7 +25,7 @@ def reached(*things: object, skip: Callable[[object], bool] | None = None) -> It
 
     What is inside those that `skip` picks is left out.
     """
-    waiting, seen = list(things), {}
+    waiting, seen = list(things), dict[int, int]()
     while waiting:
         thing = waiting.pop()
         if isinstance(thing, FunctionType | type):

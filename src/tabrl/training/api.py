@@ -44,6 +44,7 @@ def train(
     copies: copies of the world that feed each run's table.
     changes: worlds that take over during training, as in `{1000: other_world}`.
     grade_every: record exact regret (or error) this often.
+    count_visits: keep `result.visits`.
     Other keywords are the algorithm's own options, such as `n` or `lam`.
 
     workers: threads; all cores by default.
@@ -69,7 +70,7 @@ def compare(
     An option goes to each agent that takes it. An agent can have its own, as in "sarsa:alpha=0.5,epsilon=0.2".
     """
     world = worlds.world(world)
-    listed = [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
+    listed: list[Any] = [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
     entries = [read_agent(agent) for agent in listed]
     labels = [label for label, _, _ in entries]
     if not labels or len(set(labels)) < len(labels):

@@ -23,8 +23,9 @@ from tabrl.training.runs import Runs, check_room, widened
 from tabrl.worlds import BlackBox
 
 CHUNK_SECONDS = 0.05
-LARGEST_BATCH = 512
-BATCH_BYTES = 2**24  # of a rule's memory
+LARGEST_BATCH = 256
+BATCH_TABLE_BYTES = 2**20  # each turn fetches the batch's tables into the processor's cache again
+BATCH_MEMORY_BYTES = 2**24
 AWAKE_BYTES = 2**28
 AWAKE_RUNS = 1024
 ENDLESS = 2**62
@@ -65,7 +66,7 @@ class Engine:
             return self._loop
 
     def train(self, report: Callable[[float], None], until: int = ENDLESS) -> None:
-        """Train to the budget's end, or to `until` if that is sooner, or until `stop` is set, reporting the fraction done."""
+        """Train to `until` or the budget's end, unless `stop` is set first, and report the fraction done."""
         self.report = report
         with explaining(self.learner.algorithm):
             for pause in self._pauses(min(until, self.settings.budget)):
@@ -156,7 +157,8 @@ class Engine:
             return 1
         runs = self.settings.runs
         several_each = runs if self.workers == 1 else runs // (4 * self.workers)
-        lane_groups = min(several_each, LARGEST_BATCH, BATCH_BYTES // memory_bytes) // LANES
+        fitting = min(BATCH_TABLE_BYTES // self.setup.first_q.nbytes, BATCH_MEMORY_BYTES // memory_bytes)
+        lane_groups = min(several_each, fitting, LARGEST_BATCH) // LANES
         return min(max(1, lane_groups) * LANES, -(-runs // self.workers))
 
     def _check_illegal_entries(self) -> None:

@@ -22,7 +22,7 @@ def diverged(setup: Setup, runs: Runs) -> Bools:
     horizon = 1 / (1 - gamma) if gamma < 1 else max(setup.world.episode_cap, runs["status"]["steps"].max())
     bound = DIVERGED_FACTOR * (np.abs(first_q[legal]).max() + horizon * max(1.0, _largest_reward(setup, runs)))
     values = q.reshape(len(q), -1) if legal.all() else q[:, legal]
-    return ~((values.max(axis=1) <= bound) & (values.min(axis=1) >= -bound))
+    return ~((values.max(axis=1) <= bound) & (values.min(axis=1) >= -bound))  # type: ignore[no-any-return]
 
 
 def _largest_reward(setup: Setup, runs: Runs) -> float:

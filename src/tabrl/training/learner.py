@@ -40,6 +40,8 @@ class Learner:
             exploring_starts=algorithm.exploring_starts,
             has_copies=self.settings.copies > 1,
             decays=any(each.span for each in self.schedules),
+            counts_visits=self.settings.count_visits,
+            predicts=algorithm.predicts,
         )
         self.sizes = self._sizes()
         self.memories = {name: extra for name, extra in algorithm.extras.items() if isinstance(extra, Memory)}
@@ -58,7 +60,7 @@ class Learner:
 
     def allocate(self, runs: int, *, at_rest: bool = False) -> dict[str, Any]:
         """Fresh memory for some runs, by argument name. At rest, the long arrays have no room."""
-        sizes = replace(self.sizes, runs=runs, **({"episode": 0, "outcomes": 0} if at_rest else {}))
+        sizes = replace(self.sizes, runs=runs, episode=0, outcomes=0) if at_rest else replace(self.sizes, runs=runs)
         memory = {name: wanted.allocate(sizes) for name, wanted in self.memories.items()}
         if count_power(self.settings.alpha):
             memory["alpha"] = sizes.zeros(*sizes.first_q.shape, dtype=np.int64)

@@ -16,11 +16,13 @@ from tabrl.agents.memory.sizes import record
 from tabrl.agents.schedules import Schedule
 from tabrl.agents.values import LOWEST_LEGAL, pick_at_least
 from tabrl.kernel import inline, pasted, signed
+from tabrl.kernel.bounds import assume
 from tabrl.kernel.random import draw
 from tabrl.kernel.shares import share
 from tabrl.model.arrays import Floats, Ints, Records
 
 LANES = 8
+ROUNDS = 16  # between looks at whether any lane is still moving
 
 STATUS = record(
     stream=np.uint64,
@@ -57,6 +59,8 @@ class Traits(NamedTuple):
     exploring_starts: bool
     has_copies: bool
     decays: bool
+    counts_visits: bool
+    predicts: bool
 
 
 class Plan(NamedTuple):
@@ -94,7 +98,7 @@ Loop = Callable[[Any, Plan, Lanes, Limits, int], None]
 
 def loop_for(rule: Rule, traits: Traits) -> Loop:
     """The loop around a rule, as plain Python that `kernel` can compile."""
-    looks_ahead, wants_probability, exploring_starts, has_copies, decays = traits
+    looks_ahead, wants_probability, exploring_starts, has_copies, decays, counts_visits, predicts = traits
 
     @inline
     def decide(agent: Agent, actor: Any, state: int) -> None:
@@ -123,50 +127,57 @@ def loop_for(rule: Rule, traits: Traits) -> Loop:
                 if run.steps < limits.steps and not lanes.actors[i, copy].placed:
                     begin_episode(world, agent_of(plan, lanes, i, run.alpha), lanes.actors[i, copy], copy)
 
+        assume(lanes.q.shape[2] == (1 if predicts else len(plan.actions)))
+        assume(has_copies or lanes.actors.shape[1] == 1)
         for first in range(0, len(lanes.status), LANES):
-            busy = True
-            while busy:
-                busy = False
-                for lane in range(first, min(first + LANES, len(lanes.status))):
-                    i = np.uint32(lane)  # unsigned, which spares each index a test for being negative
-                    run = lanes.status[i]
-                    if run.steps >= run.pause_at:
-                        continue
-                    busy = True
-                    copy = run.turn if has_copies else 0
-                    actor = lanes.actors[i, copy]
-                    state, action = signed(actor.state), signed(actor.action)
-                    probability = actor.probability if wants_probability else math.nan
+            last = min(first + LANES, len(lanes.status))
+            while is_moving(lanes.status[first:last]):
+                for _ in range(ROUNDS):
+                    for lane in range(first, last):
+                        i = signed(np.uint32(lane))  # now known not to be negative, which spares each index a test
+                        run = lanes.status[i]
+                        if run.steps >= run.pause_at:
+                            continue
+                        copy = run.turn if has_copies else 0
+                        actor = lanes.actors[i, copy]
+                        state, action = signed(actor.state), signed(actor.action)
+                        probability = actor.probability if wants_probability else math.nan
 
-                    next_state, reward, terminated, cut = world.respond(run, copy, state * len(plan.actions) + action)
-                    run.steps += 1
-                    actor.age += 1
-                    actor.total += reward
-                    lanes.visits[i, state, action] += 1
-                    ended = terminated or cut or actor.age >= plan.episode_cap
+                        next_state, reward, terminated, cut = world.respond(
+                            run, copy, state * len(plan.actions) + action
+                        )
+                        run.steps += 1
+                        actor.age += 1
+                        actor.total += reward
+                        if counts_visits:
+                            lanes.visits[i, state, action] += 1
+                        assume(np.uint64(state) < np.uint64(lanes.q.shape[1]))
+                        assume(np.uint64(next_state) < np.uint64(lanes.q.shape[1]))
+                        assume(action < len(plan.actions))
+                        ended = terminated or cut or actor.age >= plan.episode_cap
 
-                    alpha = share(lanes.step_sizes, i, copy).for_visits(run.alpha, lanes.visits[i], state, action)
-                    agent, next_action = agent_of(plan, lanes, i, alpha), NO_ACTION
-                    if looks_ahead and not terminated:
-                        decide(agent, actor, next_state)
-                        next_action = signed(actor.action)
-                    truncated = ended and not terminated
-                    step = Step(
-                        state, action, reward, next_state, terminated, truncated, ended, next_action, probability
-                    )
-                    rule(agent, step, *share(lanes.extras, i, copy))
+                        alpha = share(lanes.step_sizes, i, copy).for_visits(run.alpha, lanes.visits[i], state, action)
+                        agent, next_action = agent_of(plan, lanes, i, alpha), NO_ACTION
+                        if looks_ahead and not terminated:
+                            decide(agent, actor, next_state)
+                            next_action = signed(actor.action)
+                        truncated = ended and not terminated
+                        step = Step(
+                            state, action, reward, next_state, terminated, truncated, ended, next_action, probability
+                        )
+                        rule(agent, step, *share(lanes.extras, i, copy))
 
-                    if ended:
-                        record_episode(run, actor, lanes.curves[i], truncated, limits)
-                    if decays and (ended or plan.decays_each_step):
-                        retune(run, plan)
-                        agent = agent_of(plan, lanes, i, alpha)
-                    if ended:
-                        begin_episode(world, agent, actor, copy)
-                    elif not looks_ahead:
-                        decide(agent, actor, next_state)
-                    if has_copies:
-                        run.turn = copy + 1 if copy + 1 < lanes.actors.shape[1] else 0
+                        if ended:
+                            record_episode(run, actor, lanes.curves[i], truncated, limits)
+                        if decays and (ended or plan.decays_each_step):
+                            retune(run, plan)
+                            agent = agent_of(plan, lanes, i, alpha)
+                        if ended:
+                            begin_episode(world, agent, actor, copy)
+                        elif not looks_ahead:
+                            decide(agent, actor, next_state)
+                        if has_copies:
+                            run.turn = copy + 1 if copy + 1 < lanes.actors.shape[1] else 0
 
     return advance
 
@@ -187,6 +198,14 @@ def agent_of(plan: Plan, lanes: Lanes, i: Any, alpha: float) -> Agent:
         share(lanes.step_sizes, i, 0),
         run,
     )
+
+
+@inline
+def is_moving(status: Records) -> bool:
+    moving = False
+    for i in range(len(status)):
+        moving |= status[i].steps < status[i].pause_at
+    return moving
 
 
 @inline

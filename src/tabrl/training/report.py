@@ -1,5 +1,6 @@
 """The report on training, for the terminal: the answer first, and all of it on one screen."""
 
+import html
 import math
 from collections.abc import Callable, Iterator, Sequence
 
@@ -16,15 +17,21 @@ from tabrl.training.summary import AgentSummary, Interval, Summary, last_epsilon
 SHOWN_APART = {"runs", "episodes", "steps"}
 
 
-def report(results: Sequence[Result], summary: Summary) -> RenderableType:
+def report(results: Sequence[Result], summary: Summary, with_maps: bool = True) -> RenderableType:
     parts: list[RenderableType] = [Text(_answer(summary), "bold"), Text(_set_up(results), "dim")]
     parts += [Text(line) for line in _best(summary)]
     parts += ["", _table(summary)]
-    if maps := typical_maps(results, summary):
+    if with_maps and (maps := typical_maps(results, summary)):
         parts += ["", views.to_text(maps)]
     if notes := [*summary.notes, *_notes(results, summary)]:
         parts += ["", *map(Text, notes)]
     return Group(*parts)
+
+
+def notebook_report(results: Sequence[Result], summary: Summary) -> str:
+    words = html.escape(views.plain_text(report(results, summary, with_maps=False)))
+    maps = (views.to_svg(picture, caption=title) for title, picture in typical_maps(results, summary).items())
+    return f"<pre>{words}</pre>{''.join(maps)}"
 
 
 def typical_maps(results: Sequence[Result], summary: Summary) -> dict[str, views.Picture]:
@@ -53,7 +60,7 @@ def number(value: float | None) -> str:
 
 def interval(value: Interval | None) -> str:
     if value is None or math.isnan(value.low):
-        return number(value and value.mean)
+        return number(value.mean if value else None)
     half = (value.high - value.low) / 2
     if not 1e-6 < half < 1e9:
         return f"{number(value.mean)} ± {half:.0g}"
@@ -91,7 +98,8 @@ def _best(summary: Summary) -> Iterator[str]:
     if summary.optimal_value is not None:
         yield f"Optimum: value {summary.optimal_value:,.6f} at the start, return {number(summary.best_score)}."
     for best in summary.best_epsilon_greedy:
-        yield f"Best while exploring with epsilon {number(best.epsilon)}: value {number(best.value)}, return {number(best.score)}."
+        worth = f"value {number(best.value)}, return {number(best.score)}"
+        yield f"Best while exploring with epsilon {number(best.epsilon)}: {worth}."
     if summary.policy_value is not None:
         yield f"The policy's exact value at the start: {summary.policy_value:,.6f}."
 
@@ -103,8 +111,8 @@ def _table(summary: Summary) -> Table:
         "looping": lambda a: None if a.looping_runs is None else f"{a.looping_runs:,}",
         "diverged": lambda a: f"{a.diverged_runs:,}" if any(b.diverged_runs for b in summary.agents) else None,
         "median regret": lambda a: None if a.median_regret is None else number(a.median_regret),
-        "RMS error": lambda a: a.error and interval(a.error),
-        "greedy score (sampled)": lambda a: a.sampled_score and interval(a.sampled_score),
+        "RMS error": lambda a: interval(a.error) if a.error else None,
+        "greedy score (sampled)": lambda a: interval(a.sampled_score) if a.sampled_score else None,
         "hazards a run": lambda a: None if a.hazards is None else number(a.hazards),
     }
     shown = {title: cell for title, cell in columns.items() if any(map(cell, summary.agents))}

@@ -78,6 +78,8 @@ class Result(Shown):
     @property
     def visits(self) -> Ints:
         """(runs, states, actions): how often each pair was tried."""
+        if not self.settings.count_visits:
+            raise InputError("Visits were not counted. Train with count_visits=True.")
         return self.arrays["visits"]  # type: ignore[no-any-return]
 
     @cached_property

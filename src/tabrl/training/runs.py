@@ -1,6 +1,6 @@
 """All that is known of a set of runs, as named arrays whose first axis is the run.
 
-    q, visits      the tables
+    q, visits      the tables; visits has no rows unless they are counted
     status, actors where each run stands (see loop.py)
     curves         a record for each episode; those not yet played have length 0
     checkpoints    a record for each grading along the way
@@ -49,7 +49,7 @@ def fresh_arrays(learner: Learner, count: int) -> Runs:
     memory = learner.allocate(count, at_rest=True)
     return {
         "q": np.empty((count, *learner.setup.first_q.shape)),
-        "visits": np.zeros((count, *world.legal.shape), np.int64),
+        "visits": np.zeros(_visits_shape(learner.setup, count), np.int64),
         "status": np.zeros(count, STATUS),
         "actors": np.zeros((count, copies), ACTOR),
         "curves": np.zeros((count, 0), EPISODE),
@@ -60,13 +60,17 @@ def fresh_arrays(learner: Learner, count: int) -> Runs:
     }
 
 
+def _visits_shape(setup: Setup, count: int) -> tuple[int, int, int]:
+    return count, setup.world.n_states * setup.settings.count_visits, setup.world.n_actions
+
+
 def check_runs(setup: Setup, runs: Runs) -> None:
     """Raise ValueError unless the loop can trust these arrays, which came from a file."""
     count, copies, (states, actions) = setup.settings.runs, setup.settings.copies, setup.world.legal.shape
     status, actors = runs["status"], runs["actors"]
     forms = {
         "q": ((count, *setup.first_q.shape), np.float64),
-        "visits": ((count, states, actions), np.int64),
+        "visits": (_visits_shape(setup, count), np.int64),
         "status": ((count,), STATUS),
         "actors": ((count, copies), ACTOR),
         "curves": ((count, runs["curves"].shape[1]), EPISODE),

@@ -33,7 +33,7 @@ class Sampler(NamedTuple):
 
     def respond(self, run: Any, copy: int, pair: int) -> tuple[int, float, bool, bool]:
         """The next state, the reward, and whether the episode terminates or is cut."""
-        noise = 0.0
+        noise = -0.0  # adding this is no work, as adding 0.0 would be
         if self.is_random:
             pair = self.draw_from(run, pair)
             noise = self.noise[pair] * gaussian(run) if len(self.noise) and self.noise[pair] else 0.0
@@ -50,7 +50,7 @@ class Sampler(NamedTuple):
 def sampler_for(world: MDP, exploring_starts: bool) -> Sampler:
     made = _samplers.setdefault(world, {})
     if exploring_starts not in made:
-        made[exploring_starts] = _build(world, reachable(world) * 1.0 if exploring_starts else world.start)
+        made[exploring_starts] = _build(world, reachable(world).astype(float) if exploring_starts else world.start)
     return made[exploring_starts]
 
 

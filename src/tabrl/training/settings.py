@@ -9,7 +9,7 @@ from typing import Any
 from tabrl.agents import Algorithm, Option
 from tabrl.agents.algorithm import Memory
 from tabrl.agents.options import spelled
-from tabrl.agents.schedules import settle
+from tabrl.agents.schedules import count_power, settle
 from tabrl.errors import InputError, unknown
 from tabrl.worlds import BlackBox, World
 
@@ -36,8 +36,9 @@ SCHEDULES = {
 # Each way to explore, with the option that sets it and that option's default.
 EXPLORATIONS = {"epsilon-greedy": ("epsilon", 0.1), "softmax": ("temperature", 1.0), "ucb": ("ucb", 2.0)}
 EXPLORING = {"exploration", *(option for option, _ in EXPLORATIONS.values())}
+READS_ALPHA = {"alpha", "mark", "spread"}  # words that show a rule to take α itself, not through move_toward
 TABLES = ("initial", "policy", "behaviour")  # options that may be arrays
-COMMON = {*COUNTS, *NUMBERS, *SCHEDULES, *EXPLORING, *TABLES, "changes"}
+COMMON = {*COUNTS, *NUMBERS, *SCHEDULES, *EXPLORING, *TABLES, "changes", "count_visits"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,7 @@ class Settings:
     buffer: int = 1000
     copies: int = 1
     grade_every: int | None = None
+    count_visits: bool = False
     options: dict[str, bool | int | float | str] = field(default_factory=dict)  # the algorithm's own
 
     @property
@@ -78,15 +80,15 @@ class Settings:
         """The keywords that make `train` repeat this, leaving out plain defaults. Tables must be given again."""
         values = {option.name: (getattr(self, option.name), option.default) for option in fields(self)[1:-1]}
         told = {name: value for name, (value, default) in values.items() if value not in (default, None, "given")}
-        told.pop("exploration", None)  # its own option implies it
-        return told | self.options
+        implied = ("exploration", "count_visits")  # neither changes what is learned
+        return {name: value for name, value in told.items() if name not in implied} | self.options
 
 
 def options_of(algorithm: Algorithm) -> set[str]:
     """The options that mean something to an algorithm."""
     words = algorithm.words()
     unused = EXPLORING if algorithm.predicts else {"policy"}
-    if not words & {"alpha", "spread"}:
+    if not words & {*READS_ALPHA, "move_toward", "move_value_toward"}:
         unused = unused | {"alpha"}
     if "target_probability" not in words:
         unused = unused | {"behaviour"}
@@ -121,6 +123,9 @@ def settings_for(world: World, algorithm: Algorithm, options: Mapping[str, Any])
     values |= {name: option.read(name, given[name], float) for name, option in NUMBERS.items() if name in given}
     for name in SCHEDULES.keys() & given.keys():
         values[name] = settle(name, given[name], SCHEDULES[name], values.get("episodes"), values.get("steps"))
+    words = algorithm.words()
+    needs_visits = "visits" in words or "ucb" in values or (words & READS_ALPHA and count_power(values.get("alpha")))
+    values["count_visits"] = Option().read("count_visits", given.get("count_visits", False), bool) or bool(needs_visits)
     own = {name: taken.settle(name, given.get(name, taken.default)) for name, taken in algorithm.parameters.items()}
     settings = Settings(agent=algorithm.name, options=own, **values)
     _check_sense(world, algorithm, settings, options)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from tabrl import views
 from tabrl.files import PathLike
 from tabrl.model.arrays import Floats
 from tabrl.worlds import World
@@ -64,12 +65,13 @@ class Shown:
         return report(self.results, self.summary)
 
     def __str__(self) -> str:
-        from rich.console import Console
+        return views.plain_text(self)
 
-        console = Console(width=100, color_system=None, force_jupyter=False)
-        with console.capture() as captured:
-            console.print(self)
-        return "\n".join(line.rstrip() for line in captured.get().splitlines())
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """In a notebook: the report, with its maps as pictures."""
+        from tabrl.training.report import notebook_report
+
+        return {"text/plain": str(self), "text/html": notebook_report(self.results, self.summary)}
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class RunTable:
         from rich.console import Group
         from rich.text import Text
 
-        from tabrl.views import q_table
+        return Group(Text(f"{self.label}, run {self.run}", "bold"), views.q_table(self.world, self.q))
 
-        return Group(Text(f"{self.label}, run {self.run}", "bold"), q_table(self.world, self.q))
+    def __str__(self) -> str:
+        return views.plain_text(self)

@@ -43,7 +43,7 @@ class Stepper:
 
     def __init__(self, world: Any, agent: AgentLike = "q-learning", *, run: int = 0, **options: Any) -> None:
         label, algorithm, own = read_agent(agent)
-        options = merged(options, own) | {"runs": 1, "first_run": run, "grade_every": None}
+        options = merged(options, own) | {"runs": 1, "first_run": run, "grade_every": None, "count_visits": True}
         self._batch: Batch | None = None
         self.restore(untrained(Setup.create(world, algorithm, options), algorithm, label))
 

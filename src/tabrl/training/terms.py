@@ -34,7 +34,7 @@ class Update:
 def _operation(apply: Callable[[float, float], float], sign: str, binding: int, flipped: bool = False) -> Any:
     def operate(self: Term, other: Any) -> Any:
         if isinstance(other, np.ndarray):
-            return apply(*((other, float(self)) if flipped else (float(self), other)))  # type: ignore[arg-type]
+            return apply(*((other, float(self)) if flipped else (float(self), other)))
         if flipped and sign == "+" and type(other) is float and other == 0:  # the start of a running total
             return self
         left, right = (_term(other), self) if flipped else (self, _term(other))
@@ -68,10 +68,10 @@ class Term(float):
     __truediv__ = _operation(operator.truediv, "/", PRODUCT)
     __rtruediv__ = _operation(operator.truediv, "/", PRODUCT, True)
 
-    def __iadd__(self, other: Any) -> Any:
+    def __iadd__(self, other: Any) -> Any:  # type: ignore[misc]
         return _changed(self + other, "+=", other)
 
-    def __isub__(self, other: Any) -> Any:
+    def __isub__(self, other: Any) -> Any:  # type: ignore[misc]
         return _changed(self - other, "-=", other)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
@@ -113,12 +113,18 @@ class Watched(np.ndarray):
         value, place = self.view(np.ndarray)[index], self._place(index)
         if self.name is None or not place:
             return value
+        if self.ndim == 3:  # a stack of tables, named Q1, Q2 and so on
+            table = Watched.over(self.view(np.ndarray)[place[0]], f"{self.name}{place[0] + 1}", self.updates)
+            return table[place[1:]] if place[1:] else table
         if len(place) == 1:
             return Watched.over(value, self.name, self.updates, place)
         return Term(value, read=frozenset({(self.name, place[0], place[1])}))
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        if self.name and len(place := self._place(index)) == 2:
+        place = self._place(index)
+        if self.name and len(place) == 3:
+            self[place[0]][place[1:]] = value
+        elif self.name and len(place) == 2 and self.ndim < 3:
             term, old = _term(value), float(self[index])
             arithmetic = term.change or f"= {term.text}"
             self.updates.append(Update(self.name, place[0], place[1], old, float(term), arithmetic, term.read))

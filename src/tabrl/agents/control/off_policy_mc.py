@@ -1,4 +1,4 @@
-"""Off-policy Monte Carlo (Sutton & Barto, 5.7): learn the greedy policy from exploring episodes, by importance sampling.
+"""Off-policy Monte Carlo (Sutton & Barto, 5.7): learn the greedy policy while exploring, by importance sampling.
 
     weighted:  C(s, a) += W;  Q(s, a) += W / C(s, a) [G - Q(s, a)]
     ordinary:  C(s, a) += 1;  Q(s, a) += 1 / C(s, a) [W G - Q(s, a)]

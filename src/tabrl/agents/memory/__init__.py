@@ -8,7 +8,7 @@ from tabrl.agents.memory.episode import Episode
 from tabrl.agents.memory.model import Model
 from tabrl.agents.memory.queue import PriorityQueue
 from tabrl.agents.memory.sizes import Sizes
-from tabrl.agents.memory.tables import QTable, Table
+from tabrl.agents.memory.tables import QTable, Table, TwoQTables
 from tabrl.agents.memory.traces import Trace, Traces
 
-__all__ = ["Episode", "Model", "PriorityQueue", "QTable", "Sizes", "Table", "Trace", "Traces"]
+__all__ = ["Episode", "Model", "PriorityQueue", "QTable", "Sizes", "Table", "Trace", "Traces", "TwoQTables"]

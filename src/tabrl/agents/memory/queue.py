@@ -49,7 +49,8 @@ class PriorityQueue(NamedTuple):
         last = self.heap[1 : self.length() + 1][self.length() - 1]
         state, action, place = signed(self.heap[1].state), signed(self.heap[1].action), 1
         self.counts[0] -= 1
-        while (below := 2 * place) <= self.length():
+        while 2 * place <= self.length():
+            below = 2 * place
             if below < self.length() and self.heap[below + 1].priority > self.heap[below].priority:
                 below += 1
             child = self.heap[below]
