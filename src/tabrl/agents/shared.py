@@ -34,5 +34,5 @@ def average_in(agent: Agent, C: Table, state: int, action: int, G: float, W: flo
 
 
 def check_true_online(options: Mapping[str, object]) -> None:
-    if options["trace"] == "true-online" and count_power(str(options["alpha"])):
+    if options["traces"] == "true-online" and count_power(str(options["alpha"])):
         raise InputError("True online traces need one α for all pairs. Give alpha a number, or use replacing traces.")

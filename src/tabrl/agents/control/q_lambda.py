@@ -12,16 +12,16 @@ from tabrl.errors import InputError
 
 
 def check(options: Mapping[str, object]) -> None:
-    if options["trace"] == "true-online":
+    if options["traces"] == "true-online":
         raise InputError("q-lambda has no true online form. Use replacing or accumulating traces, or sarsa-lambda.")
 
 
 @algorithm("q-lambda", check=check)
-def q_lambda(agent: Agent, step: Step, traces: Traces, lam: Lambda = 0.9, trace: Trace = Trace.REPLACING) -> None:
+def q_lambda(agent: Agent, step: Step, z: Traces, lam: Lambda = 0.9, traces: Trace = Trace.REPLACING) -> None:
     value = agent.q[step.state, step.action]
     if value < best_value(agent, step.state):
-        traces.fade(0.0)
+        z.fade(0.0)
     future = 0.0 if step.terminated else best_value(agent, step.next_state)
-    traces.mark(agent, step.state, step.action, trace)
-    traces.spread(agent, step.reward + agent.gamma * future - value)
-    traces.fade(0.0 if step.ends_episode else agent.gamma * lam)
+    z.mark(agent, step.state, step.action, traces)
+    z.spread(agent, step.reward + agent.gamma * future - value)
+    z.fade(0.0 if step.ends_episode else agent.gamma * lam)

@@ -11,13 +11,13 @@ from tabrl.agents.shared import Lambda, check_true_online
 
 
 @algorithm("sarsa-lambda", on_policy=True, check=check_true_online)
-def sarsa_lambda(agent: Agent, step: Step, traces: Traces, lam: Lambda = 0.9, trace: Trace = Trace.REPLACING) -> None:
+def sarsa_lambda(agent: Agent, step: Step, z: Traces, lam: Lambda = 0.9, traces: Trace = Trace.REPLACING) -> None:
     value = agent.q[step.state, step.action]
     future = 0.0 if step.terminated else agent.q[step.next_state, step.next_action]
     error = step.reward + agent.gamma * future - value
-    drift = traces.drift(value, future) if trace == Trace.TRUE_ONLINE else 0.0
-    traces.mark(agent, step.state, step.action, trace)
-    traces.spread(agent, error + drift)
+    drift = z.drift(value, future) if traces == Trace.TRUE_ONLINE else 0.0
+    z.mark(agent, step.state, step.action, traces)
+    z.spread(agent, error + drift)
     if drift:
         agent.q[step.state, step.action] -= agent.alpha * drift
-    traces.fade(0.0 if step.ends_episode else agent.gamma * lam)
+    z.fade(0.0 if step.ends_episode else agent.gamma * lam)

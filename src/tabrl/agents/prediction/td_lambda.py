@@ -11,13 +11,13 @@ from tabrl.agents.shared import Lambda, check_true_online
 
 
 @algorithm("td-lambda", predicts=True, check=check_true_online)
-def td_lambda(agent: Agent, step: Step, traces: Traces, lam: Lambda = 0.9, trace: Trace = Trace.REPLACING) -> None:
+def td_lambda(agent: Agent, step: Step, z: Traces, lam: Lambda = 0.9, traces: Trace = Trace.REPLACING) -> None:
     value = state_value(agent, step.state)
     future = 0.0 if step.terminated else state_value(agent, step.next_state)
     error = step.reward + agent.gamma * future - value
-    drift = traces.drift(value, future) if trace == Trace.TRUE_ONLINE else 0.0
-    traces.mark(agent, step.state, 0, trace)
-    traces.spread(agent, error + drift)
+    drift = z.drift(value, future) if traces == Trace.TRUE_ONLINE else 0.0
+    z.mark(agent, step.state, 0, traces)
+    z.spread(agent, error + drift)
     if drift:
         agent.q[step.state, 0] -= agent.alpha * drift
-    traces.fade(0.0 if step.ends_episode else agent.gamma * lam)
+    z.fade(0.0 if step.ends_episode else agent.gamma * lam)
