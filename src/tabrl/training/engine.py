@@ -51,7 +51,7 @@ class Engine:
         if not self.has_model:
             self.most_awake = min(self.most_awake, LANES)
         check_room(min(self.most_awake * self.batch_size, self.settings.runs), memory)
-        self._chunk = 1024 if self.has_model else 1  # steps of a whole batch, tuned as it goes
+        self._chunk = 64 if self.has_model else 1  # steps of a whole batch, tuned as it goes
         self._loop: Loop | None = None
         self._lock = Lock()
         self._done = int(self.positions().sum())

@@ -69,7 +69,7 @@ class Connection:
         for copy, history in enumerate(self.histories):
             if history:
                 state = self._play_again(self.copies[copy], history)
-                if copy >= run["status"]["turn"][0] == 0:  # it differs only if the environment ignores its seed
+                if run["status"]["turn"][0] == 0:  # it differs only if the environment ignores its seed
                     actors["state"][copy] = state
         step = self._step if len(actors) == 1 else self._step_all
         self.port = Port(Callback(self._guarded(self._reset)), Callback(self._guarded(step)), self.replies)

@@ -117,8 +117,50 @@ def loop_for(rule: Rule, traits: Traits) -> Loop:
             decide(agent, actor, state)
         actor.total, actor.age, actor.opening, actor.placed = 0.0, 0, actor.action, True
 
+    @inline
+    def take_step(world: Any, plan: Plan, lanes: Lanes, limits: Limits, i: int) -> None:
+        run = lanes.status[i]
+        copy = run.turn if has_copies else 0
+        actor = lanes.actors[i, copy]
+        state, action = signed(actor.state), signed(actor.action)
+        chance = actor.probability if wants_probability else math.nan
+
+        next_state, reward, terminated, cut = world.respond(run, copy, state * len(plan.actions) + action)
+        run.steps += 1
+        actor.age += 1
+        actor.total += reward
+        if counts_visits:
+            lanes.visits[i, state, action] += 1
+        ended = terminated or cut or actor.age >= plan.episode_cap
+        truncated = ended and not terminated
+
+        assume(np.uint64(state) < np.uint64(lanes.q.shape[1]))
+        assume(np.uint64(next_state) < np.uint64(lanes.q.shape[1]))
+        assume(action < len(plan.actions))
+        alpha = share(lanes.step_sizes, i, copy).for_visits(run.alpha, lanes.visits[i], state, action)
+        agent, next_action = agent_of(plan, lanes, i, alpha), NO_ACTION
+        if looks_ahead and not terminated:
+            decide(agent, actor, next_state)
+            next_action = signed(actor.action)
+        step = Step(state, action, reward, next_state, terminated, truncated, ended, next_action, chance)
+        rule(agent, step, *share(lanes.extras, i, copy))
+
+        if ended:
+            record_episode(run, actor, lanes.curves[i], truncated, limits)
+        if decays and (ended or plan.decays_each_step):
+            retune(run, plan)
+            agent = agent_of(plan, lanes, i, alpha)
+        if ended:
+            begin_episode(world, agent, actor, copy)
+        elif not looks_ahead:
+            decide(agent, actor, next_state)
+        if has_copies:
+            run.turn = copy + 1 if copy + 1 < lanes.actors.shape[1] else 0
+
     def advance(world: Any, plan: Plan, lanes: Lanes, limits: Limits, most_steps: int) -> None:
         """Move each run on by `most_steps`, or until it reaches a limit."""
+        assume(lanes.q.shape[2] == (1 if predicts else len(plan.actions)))
+        assume(has_copies or lanes.actors.shape[1] == 1)
         for i in range(len(lanes.status)):
             run = lanes.status[i]
             run.pause_at = min(run.steps + most_steps, limits.steps) if run.episodes < limits.episodes else 0
@@ -127,57 +169,14 @@ def loop_for(rule: Rule, traits: Traits) -> Loop:
                 if run.steps < limits.steps and not lanes.actors[i, copy].placed:
                     begin_episode(world, agent_of(plan, lanes, i, run.alpha), lanes.actors[i, copy], copy)
 
-        assume(lanes.q.shape[2] == (1 if predicts else len(plan.actions)))
-        assume(has_copies or lanes.actors.shape[1] == 1)
         for first in range(0, len(lanes.status), LANES):
             last = min(first + LANES, len(lanes.status))
             while is_moving(lanes.status[first:last]):
                 for _ in range(ROUNDS):
                     for lane in range(first, last):
                         i = signed(np.uint32(lane))  # now known not to be negative, which spares each index a test
-                        run = lanes.status[i]
-                        if run.steps >= run.pause_at:
-                            continue
-                        copy = run.turn if has_copies else 0
-                        actor = lanes.actors[i, copy]
-                        state, action = signed(actor.state), signed(actor.action)
-                        probability = actor.probability if wants_probability else math.nan
-
-                        next_state, reward, terminated, cut = world.respond(
-                            run, copy, state * len(plan.actions) + action
-                        )
-                        run.steps += 1
-                        actor.age += 1
-                        actor.total += reward
-                        if counts_visits:
-                            lanes.visits[i, state, action] += 1
-                        assume(np.uint64(state) < np.uint64(lanes.q.shape[1]))
-                        assume(np.uint64(next_state) < np.uint64(lanes.q.shape[1]))
-                        assume(action < len(plan.actions))
-                        ended = terminated or cut or actor.age >= plan.episode_cap
-
-                        alpha = share(lanes.step_sizes, i, copy).for_visits(run.alpha, lanes.visits[i], state, action)
-                        agent, next_action = agent_of(plan, lanes, i, alpha), NO_ACTION
-                        if looks_ahead and not terminated:
-                            decide(agent, actor, next_state)
-                            next_action = signed(actor.action)
-                        truncated = ended and not terminated
-                        step = Step(
-                            state, action, reward, next_state, terminated, truncated, ended, next_action, probability
-                        )
-                        rule(agent, step, *share(lanes.extras, i, copy))
-
-                        if ended:
-                            record_episode(run, actor, lanes.curves[i], truncated, limits)
-                        if decays and (ended or plan.decays_each_step):
-                            retune(run, plan)
-                            agent = agent_of(plan, lanes, i, alpha)
-                        if ended:
-                            begin_episode(world, agent, actor, copy)
-                        elif not looks_ahead:
-                            decide(agent, actor, next_state)
-                        if has_copies:
-                            run.turn = copy + 1 if copy + 1 < lanes.actors.shape[1] else 0
+                        if lanes.status[i].steps < lanes.status[i].pause_at:
+                            take_step(world, plan, lanes, limits, i)
 
     return advance
 

@@ -90,9 +90,9 @@ class Stepper:
         if self._arrays["curves"].shape[1] <= self.episodes:
             self.close()
             self._arrays["curves"] = widened(self._arrays["curves"], 2 * self.episodes + 16)
-        actor = self._actor()
         if action is not None:
-            self._steer(actor, action)
+            self.steer(action)
+        actor = self._actor()
         episode, explored, steps, updates = self.episodes + 1, bool(actor.explored), list[Step](), list[Update]()
 
         def watched_rule(agent: Agent, step: Step, *extras: Any) -> None:
@@ -103,6 +103,15 @@ class Stepper:
 
         self._advance(watched_rule)
         return Move(self.steps, episode, steps[0], explored, action is not None, updates)
+
+    def steer(self, action: int) -> None:
+        """Have the next step take this action."""
+        world, actor = self.world, self._actor()
+        action = Option(at_least=0, at_most=world.n_actions - 1).read("action", action, int)
+        if not world.legal[actor.state, action]:
+            raise InputError(f"{world.action_name(action)} is illegal in state {world.state_name(actor.state)}.")
+        actor.action, actor.explored, actor.probability = action, False, 1.0
+        actor.opening = actor.opening if actor.age else action
 
     def skip(self, amount: int) -> None:
         """Train on at full speed for this many episodes (steps, under a budget of steps), or to the budget's end."""
@@ -170,14 +179,6 @@ class Stepper:
                 self._learner.compile(batch.world, batch.plan, batch.lanes)
         with np.errstate(all="ignore"), explaining(self._learner.algorithm):
             batch.advance(loop, Limits(ENDLESS, ENDLESS), 1 if rule else 0)
-
-    def _steer(self, actor: Any, action: int) -> None:
-        world = self.world
-        action = Option(at_least=0, at_most=world.n_actions - 1).read("action", action, int)
-        if not world.legal[actor.state, action]:
-            raise InputError(f"{world.action_name(action)} is illegal in state {world.state_name(actor.state)}.")
-        actor.action, actor.explored, actor.probability = action, False, 1.0
-        actor.opening = actor.opening if actor.age else action
 
     def _watching(self, extras: tuple[Any, ...], updates: list[Update]) -> tuple[Any, ...]:
         if self._setup.settings.replay:

@@ -43,6 +43,8 @@ class Transcript:
     def _lines(self, move: Move) -> Iterator[str]:
         yield f"{move.number}. {describe_move(self.world, move)}"
         yield from (f"    {describe_update(self.world, update)}" for update in move.updates[:MOST_UPDATES_SHOWN])
+        if not move.updates:
+            yield "    no update"
         if len(move.updates) > MOST_UPDATES_SHOWN:
             yield f"    and {len(move.updates) - MOST_UPDATES_SHOWN:,} more updates"
 

@@ -1,0 +1,137 @@
+"""Rules that users write."""
+
+import textwrap
+
+import numpy as np
+import pytest
+from small_worlds import assert_same_runs, corridor, random_world
+
+import tabrl
+from tabrl.agents import best_value, move_toward
+from tabrl.errors import InputError
+
+WORLD = random_world()
+HEAD = """\
+import math, random
+import numpy as np
+from tabrl.agents import *
+
+@algorithm("mine")
+def mine(agent, step, counts, bonus=0.5):
+"""
+FIRST_LINE = 7
+SCALE = 1.0
+
+
+@pytest.fixture
+def rule_file(tmp_path):
+    def write(body, head=HEAD):
+        (path := tmp_path / "my_rule.py").write_text(head + textwrap.indent(body, "    "), encoding="utf-8")
+        return str(path)
+
+    return write
+
+
+def scaled(reward):
+    return SCALE * reward
+
+
+@tabrl.algorithm("scaled-q")
+def scaled_q(agent, step):
+    future = 0.0 if step.terminated else best_value(agent, step.next_state)
+    move_toward(agent, step.state, step.action, scaled(step.reward) + agent.gamma * future)
+
+
+def test_a_rule_written_with_numpy_matches_the_built_in(rule_file):
+    body = """
+s, a = step.state, step.action
+target = step.reward + agent.gamma * np.max(agent.q[step.next_state]) * (not step.terminated)
+agent.q[s][a] += agent.alpha * (target - agent.q[s, a])"""
+    mine, built_in = tabrl.compare(WORLD, rule_file(body), "q-learning", runs=3, episodes=100)
+    assert_same_runs(mine, built_in)
+    update = tabrl.trace(WORLD, rule_file(body), 1).moves[0].updates[0]
+    assert update.arithmetic.startswith("+= 0.1 * (")
+
+
+def test_tables_and_options_of_its_own(rule_file):
+    path = rule_file("counts[step.state, step.action] += bonus\nagent.q[step.state, step.action] = counts.sum()")
+    assert tabrl.train(WORLD, path, steps=10, runs=2, bonus=3).values.max(axis=1).tolist() == [30, 30]
+
+
+def test_a_rule_may_make_arrays(rule_file):
+    path = rule_file("weights = np.ones(len(agent.actions)) / 4\nagent.q[step.state, step.action] = weights.sum()")
+    assert tabrl.train(WORLD, path, steps=10, runs=1).q.max() == 0.5
+
+
+def test_an_edit_to_the_file_or_its_neighbour_takes_effect_at_once(rule_file, tmp_path):
+    for own, imported in [(1, 10), (2, 10), (2, 200)]:
+        (tmp_path / "neighbour.py").write_text(f"def amount():\n    return {imported}\n")
+        path = rule_file(f"agent.q[0, 0] = {own} + neighbour.amount()", head=f"import neighbour\n{HEAD}")
+        assert tabrl.train(WORLD, path, steps=1, runs=1).q[0, 0, 0] == own + imported
+
+
+def test_a_changed_constant_takes_effect_at_once(monkeypatch):
+    before = tabrl.train(corridor([1]), scaled_q, runs=1, alpha=1)
+    monkeypatch.setitem(globals(), "SCALE", 5.0)
+    assert (before.q[0, 0, 0], tabrl.train(corridor([1]), "scaled-q", runs=1, alpha=1).q[0, 0, 0]) == (1, 5)
+    with pytest.raises(InputError, match="not the same"):
+        before.train_on(episodes=1)
+
+
+def test_a_saved_result_opens_without_its_rule_and_goes_on_with_it(rule_file, tmp_path, monkeypatch):
+    path = rule_file("counts[step.state, step.action] += 1\nagent.q[step.state, step.action] = counts.max()")
+    tabrl.train(WORLD, path, steps=20, runs=2).save(tmp_path / "r.npz")
+    monkeypatch.delitem(tabrl.agents.catalogue.declared, "mine")
+    loaded = tabrl.load(tmp_path / "r.npz")
+    assert "mine" in str(loaded)
+    with pytest.raises(InputError, match="not built in"):
+        loaded.train_on(steps=5)
+    assert_same_runs(loaded.train_on(steps=5, agent=path), tabrl.train(WORLD, path, steps=25, runs=2))
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("agent.q[step.state + 5, 0] = 1", "past the end"),
+        ("agent.q[step.state - 5, 0] = 1", "negative"),
+        ("counts[step.state][2] += 1", "past the end"),
+        ("x = agent.q[step.action, step.state + 2]", "past the end"),
+        ("x = step.rewrd", "a step has no rewrd. It has state, action, reward"),
+        ("x = agent.Q[0, 0]", "the agent has no Q"),
+        ("x = alpha * 2", "alpha is not defined"),
+        ("agent.q[step.reward, 0] = 1", "whole number"),
+        ("agent.alpha = 0.5", "cannot be assigned to"),
+        ("x = open('notes.txt')", "open is not"),
+        ("x = best_value(step.state)", "wrong arguments"),
+        ("x = 1 + 'a'", "cannot apply add"),
+        ("x = (", "never closed"),
+    ],
+)
+def test_a_slip_is_named_with_its_line(rule_file, line, reason):
+    with pytest.raises(InputError, match=rf"my_rule.py, line {FIRST_LINE + 1}\b.*{reason}") as caught:
+        tabrl.train(WORLD, rule_file(f"y = 1\n{line}"), episodes=5, runs=2)
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("agent.q[0, 0] = best_value(agent, step.next_state + 5)", "best_value was given an index that is out of"),
+        ("agent.q[0, 0] = 1 / counts[0, 0]", "divided by zero"),
+        ("agent.q[0, 0] = random.random()", "unrepeatable"),
+        ("agent.q[0, 0] = np.random.rand()", "unrepeatable"),
+        ("agent.q[step.state, 0] = 1", "illegal action"),
+    ],
+)
+def test_a_slip_never_gives_a_wrong_table(rule_file, line, reason):
+    with pytest.raises(InputError, match=reason):
+        tabrl.train(WORLD, rule_file(line), episodes=50, runs=2)
+
+
+@pytest.mark.parametrize("line", ["agent.q[step.state, step.action] = math.nan", "agent.q[0, 0] = 3 * agent.q[0, 0] + 1"])
+def test_a_table_that_diverges_is_reported_and_not_graded(rule_file, line):
+    result = tabrl.train(WORLD, rule_file(line), steps=100, runs=3)
+    assert result.diverged.all()
+    assert np.isnan(result.regret).all()
+    assert not result.optimal.any()
+    assert "diverged in 3 runs" in str(result)
