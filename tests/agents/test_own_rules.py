@@ -128,7 +128,9 @@ def test_a_slip_never_gives_a_wrong_table(rule_file, line, reason):
         tabrl.train(WORLD, rule_file(line), episodes=50, runs=2)
 
 
-@pytest.mark.parametrize("line", ["agent.q[step.state, step.action] = math.nan", "agent.q[0, 0] = 3 * agent.q[0, 0] + 1"])
+@pytest.mark.parametrize(
+    "line", ["agent.q[step.state, step.action] = math.nan", "agent.q[0, 0] = 3 * agent.q[0, 0] + 1"]
+)
 def test_a_table_that_diverges_is_reported_and_not_graded(rule_file, line):
     result = tabrl.train(WORLD, rule_file(line), steps=100, runs=3)
     assert result.diverged.all()

@@ -25,7 +25,11 @@ def test_json_holds_the_api_s_figures(run):
     assert data["optimal_value"] == pytest.approx(tabrl.solve(tabrl.world("gridworld", size=6)).start_value)
     for entry, options in zip(data["agents"], [{"lam": 0.5}, {"every_visit": True}], strict=True):
         result = tabrl.train(tabrl.world("gridworld", size=6), entry["agent"], runs=7, **options)
-        assert (entry["runs"], entry["optimal_runs"], entry["looping_runs"]) == (7, result.optimal.sum(), result.loops.sum())
+        assert (entry["runs"], entry["optimal_runs"], entry["looping_runs"]) == (
+            7,
+            result.optimal.sum(),
+            result.loops.sum(),
+        )
         assert entry["online_return"]["low"] < entry["online_return"]["mean"] < entry["online_return"]["high"]
         assert entry["online_return"]["mean"] == pytest.approx(result.online_returns.mean())
 

@@ -12,7 +12,9 @@ import tabrl
 def assert_near(measured, name, runs):
     reference = REFERENCES[name]
     spread = reference.get("sd_per_run") or np.sqrt(reference["value"] * (1 - reference["value"]))
-    assert measured == pytest.approx(reference["value"], abs=4 * spread * np.sqrt(1 / runs + 1 / reference["reference_runs"]))
+    assert measured == pytest.approx(
+        reference["value"], abs=4 * spread * np.sqrt(1 / runs + 1 / reference["reference_runs"])
+    )
 
 
 def test_the_cliff_at_the_defaults():
@@ -82,7 +84,9 @@ def test_the_regret_curve_is_the_regret_of_shorter_training():
     result = tabrl.train("cliff", episodes=600, runs=10, grade_every=200)
     assert result.checkpoints.tolist() == [200, 400, 600]
     for column, episodes in enumerate(result.checkpoints):
-        np.testing.assert_array_equal(result.regret_curve[:, column], tabrl.train("cliff", episodes=episodes, runs=10).regret)
+        np.testing.assert_array_equal(
+            result.regret_curve[:, column], tabrl.train("cliff", episodes=episodes, runs=10).regret
+        )
 
 
 @pytest.mark.parametrize("budget", ["episodes", "steps"])

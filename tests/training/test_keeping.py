@@ -26,7 +26,12 @@ def path(tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"epsilon": "linear:1:0.1:80"}, {"replay": 2, "buffer": 20}, {"copies": 3}, {"grade_every": 30, "changes": {40: random_world(1)}}],
+    [
+        {"epsilon": "linear:1:0.1:80"},
+        {"replay": 2, "buffer": 20},
+        {"copies": 3},
+        {"grade_every": 30, "changes": {40: random_world(1)}},
+    ],
     ids=lambda options: next(iter(options)),
 )
 def test_a_loaded_result_trains_on_as_if_it_had_never_stopped(path, options):
@@ -43,7 +48,9 @@ def test_a_loaded_result_trains_on_as_if_it_had_never_stopped(path, options):
 def test_a_stop_keeps_what_was_learned(path):
     stop, options = threading.Event(), {"episodes": 3000, "runs": 20}
     with pytest.raises(tabrl.Interrupted) as caught:
-        tabrl.compare("gridworld", "monte-carlo", "sarsa", stop=stop, progress=lambda done: done > 0.001 and stop.set(), **options)
+        tabrl.compare(
+            "gridworld", "monte-carlo", "sarsa", stop=stop, progress=lambda done: done > 0.001 and stop.set(), **options
+        )
     partial = caught.value.result
     assert partial[0].steps.any()
     assert not partial[0].finished
@@ -55,7 +62,14 @@ def test_a_stop_keeps_what_was_learned(path):
 
 def test_the_first_format_still_opens():
     saved = tabrl.load(SAMPLE)
-    assert [result.label for result in saved] == ["monte-carlo", "dyna-q", "sarsa-lambda", "double-q", "prioritized-sweeping", "q-learning:replay=1"]
+    assert [result.label for result in saved] == [
+        "monte-carlo",
+        "dyna-q",
+        "sarsa-lambda",
+        "double-q",
+        "prioritized-sweeping",
+        "q-learning:replay=1",
+    ]
     assert saved[0].world.layout.cells.shape == (5, 5)
     for resumed in saved.train_on(steps=100):
         assert_same_runs(resumed, tabrl.train("gridworld", resumed.label, steps=300, runs=2))
@@ -129,7 +143,11 @@ def test_curves_export_to_csv(tmp_path):
 
 
 def test_the_same_tables_come_with_the_compiler_off(path):
-    program = "import sys, tabrl; tabrl.compare('gridworld', 'sarsa', 'monte-carlo', steps=400, runs=2).save(sys.argv[1])"
-    subprocess.run([sys.executable, "-W", "error", "-c", program, path], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True)
+    program = (
+        "import sys, tabrl; tabrl.compare('gridworld', 'sarsa', 'monte-carlo', steps=400, runs=2).save(sys.argv[1])"
+    )
+    subprocess.run(
+        [sys.executable, "-W", "error", "-c", program, path], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True
+    )
     for plain in tabrl.load(path):
         assert_same_runs(plain, tabrl.train("gridworld", plain.label, steps=400, runs=2))
