@@ -52,3 +52,9 @@ def test_flat_and_empty_curves_still_have_a_range(returns):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError, match=next(iter(options))):
         views.chart({"a": np.zeros((2, 5))}, **options)
+
+
+def test_runs_that_end_early_do_not_make_the_wild_start_count_as_settled():
+    returns = np.tile(2 - 500 * np.exp(-np.arange(500) / 8), (10, 1))
+    returns[:2, 50:] = np.nan
+    assert views.chart({"a": returns}, references={"best": 3}).y_range[0] > -5

@@ -100,9 +100,10 @@ def test_the_training_figure_has_curves_above_two_maps_for_each_agent(cliff, bes
     panels = {name: views.picture(cliff, q=best.q * size, route=route) for name, size in (("a", 1), ("b", 2))}
     figure = views.draw_training(panels, {"a": np.ones((2, 9))}, {"optimum": -13}, figure=Figure())
     curves, *maps = figure.axes
-    assert [ax.get_title("left") for ax in maps] == ["a: values", "a: policy", "b: values", "b: policy"]
+    assert [ax.get_title("left")[:9] for ax in maps] == ["a: values", "", "b: values", ""]
     assert all(ax.get_position().y1 < curves.get_position().y0 for ax in maps)
     assert "-15.4" in [text.get_text() for text in maps[0].texts]  # the scale is shared with b
+    assert len(views.draw_training({"a": views.picture(cliff, values=best.values)}, {"a": [[1]]}).axes) == 2
     assert len(views.draw_training({}, {"a": np.ones((2, 9))}).axes) == 1
 
 

@@ -45,8 +45,8 @@ class Curve:
 
     @property
     def settled(self) -> Floats:
-        """The means after the wild start."""
-        means = self.mean[int(WILD_START * self.fair) : max(self.fair, 1)]
+        """The means after the wild start, and before the few quickest runs are all that is left."""
+        means = self.mean[int(WILD_START * len(self.x)) : max(self.fair, len(self.x) // 2 + 1)]
         return means[np.isfinite(means)]
 
 

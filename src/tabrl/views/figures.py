@@ -17,7 +17,7 @@ from tabrl.views.axes import PIXELS_PER_INCH, paint
 from tabrl.views.colours import span
 from tabrl.views.curves import Chart, chart
 from tabrl.views.description import Picture
-from tabrl.views.scene import compose
+from tabrl.views.scene import LEFT, compose
 
 DASHES = ("--", "-.", ":")
 
@@ -123,11 +123,11 @@ def draw_training(
 
     The figure is a new one of pyplot's, unless an empty `figure` is given.
     """
-    maps = split(panels)
+    headings, maps = split(panels)
     squarish = any(panel.layout.columns <= min(1.3 * panel.layout.rows, 8) for panel in panels.values())
     across = 4 if squarish and len(maps) > 2 else 2
     slot = (WIDTH - 40) / across
-    scenes = [compose(part, slot - 10, TALLEST_MAP) for _, _, part in maps]
+    scenes = [compose(part, slot - 10, TALLEST_MAP) for part in maps]
     pitch = HEADING + max((scene.size[1] for scene in scenes), default=0)
     height = CURVES + pitch * -(-len(maps) // across)
     inches = (WIDTH / PIXELS_PER_INCH, height / PIXELS_PER_INCH)
@@ -139,20 +139,24 @@ def draw_training(
 
     ax = draw_curves(curves, references=references, ax=place(85, 40, WIDTH - 120, CURVES - 100), **options)
     ax.set_title(title, loc="left", fontweight="bold", parse_math=False)
-    for at, ((name, part, _), scene) in enumerate(zip(maps, scenes, strict=True)):
+    for at, (heading, scene) in enumerate(zip(headings, scenes, strict=True)):
         row, column = divmod(at, across)
         ax = place(25 + column * slot, CURVES + row * pitch + HEADING, *scene.size)
         paint(scene, ax)
-        heading = f"{name}: {part}" if part == "values" or across == 2 else part
-        ax.set_title(heading, loc="left", x=30 / scene.size[0], fontsize=10.5, pad=3, parse_math=False)
+        ax.set_title(heading, loc="left", x=LEFT / scene.size[0], fontsize=10.5, pad=3, parse_math=False)
     return figure
 
 
-def split(panels: Mapping[str, Picture]) -> list[tuple[str, str, Picture]]:
-    """Each panel as a value map and a policy map. The value maps share one scale, so that they can be compared."""
-    maps = []
+def split(panels: Mapping[str, Picture]) -> tuple[list[str], list[Picture]]:
+    """Headings and maps: each panel's values, then its policy. All values share a scale, so that they compare."""
+    headings, maps = [], []
     low, high = span(np.concatenate([[], *(panel.numbers for panel in panels.values())]))
     for name, panel in panels.items():
         scale = panel.scale and replace(panel.scale, low=low, high=high)
-        maps += [(name, "values", replace(panel.values_only(), scale=scale)), (name, "policy", panel.policy_only())]
-    return maps
+        if scale and panel.has_policy:
+            headings += [f"{name}: values and greedy policy", ""]
+            maps += [replace(panel.values_only(), scale=scale), panel.policy_only()]
+        else:
+            headings.append(name)
+            maps.append(replace(panel, scale=scale))
+    return headings, maps

@@ -19,6 +19,7 @@ ARROWS = ("↖↑↗", "←o→", "↙↓↘")
 ASCII_ARROWS = ("7^9", "<o>", "1v3")  # diagonals as on a number pad
 MARKS = {Cell.WALL: "#", Cell.CLIFF: "C", Cell.HOLE: "H", Cell.OBSTACLE: "!", Cell.GOAL: "G"}
 STYLES = {Cell.WALL: "dim", Cell.CLIFF: "red", Cell.HOLE: "red", Cell.OBSTACLE: "red", Cell.GOAL: "bold"}
+GAP = 3
 MOST_ROWS = 36
 LONGEST_LABEL = 10
 BLOCKS_ACROSS = 12  # in the short form of a grid that does not fit
@@ -39,12 +40,12 @@ class TextMaps:
         maps = []
         for title, picture in self.pictures.items():
             lines = fitted(picture, options.max_width, options.ascii_only, legend)
-            if title:
-                lines[:0] = Text(safe(title, options.ascii_only), "bold").wrap(
-                    console, max(24, *(line.cell_len for line in lines))
-                )
-            maps.append(Text("\n").join(lines))
-        yield Columns(maps, padding=(1, 3))
+            room = max(24, options.max_width // len(self.pictures) - GAP, *(line.cell_len for line in lines))
+            heading = Text(safe(title, options.ascii_only), "bold").wrap(console, room) if title else ()
+            maps.append((list(heading), lines))
+        tallest = max((len(heading) for heading, _ in maps), default=0)
+        blocks = ([*heading, *[Text()] * (tallest - len(heading)), *lines] for heading, lines in maps)
+        yield Columns(map(Text("\n").join, blocks), padding=(1, GAP))
         key = "  ".join(f"{mark} {meaning}".strip() for mark, meaning in legend.items())
         notes = [note for picture in self.pictures.values() for note in (picture.sheet.guide, picture.note)]
         yield from (Text(safe(line, options.ascii_only), "dim") for line in dict.fromkeys([key, *notes]) if line)
