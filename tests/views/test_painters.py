@@ -136,10 +136,12 @@ def test_a_failed_recording_keeps_the_old_file(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_notebook_shows_each_thing_once():
+def test_a_notebook_shows_each_thing_once(monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
     nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
     sources = [
         "import tabrl; from tabrl import views; views.picture(tabrl.world('cliff'))",
+        "tabrl.world('cliff')",
         "views.draw_training({}, {'a': [[1, 2]]})",
         "figure = views.draw_training({}, {'a': [[1, 2]]})",
         "views.draw(views.picture(tabrl.world('cliff')))",

@@ -4,6 +4,7 @@ import itertools
 import numpy as np
 from rich.console import Console
 
+import tabrl
 from tabrl import views
 
 
@@ -68,3 +69,13 @@ def test_the_q_table_stars_greedy_actions_and_keeps_names_as_text(machine):
 def test_the_q_table_leaves_out_cliffs_and_goals_and_says_when_it_is_cut(cliff, best, grid):
     assert views.q_table(cliff, best.q).row_count == 37
     assert "first 500 of 900" in views.q_table(grid(["." * 30] * 30), np.zeros((900, 4))).caption
+
+
+def test_blackjack_has_the_textbooks_strategy_chart():
+    world = tabrl.world("Blackjack-v1")
+    lines = printed(views.to_text(views.picture(world, q=tabrl.solve(world).q)))
+    chart = {int(total): marks for total, *marks in map(str.split, lines[1:19])}
+    assert list(chart) == list(range(4, 22))
+    sticks_from = [min(total for total in range(12, 22) if chart[total][column] == "S") for column in range(20)]
+    assert sticks_from == [17, 13, 13, 12, 12, 12, 17, 17, 17, 17, 19, 18, 18, 18, 18, 18, 18, 18, 19, 19]
+    assert "down: player sum" in lines[-1]

@@ -103,7 +103,7 @@ def chart_sheet(world: World, shape: tuple[int, ...]) -> Sheet:
 
 
 def occurring(world: World) -> Bools:
-    """The states in which the agent can find itself with a move to make. A chart leaves out the rest."""
+    """The states in which a player can see that they have a move to make. A chart leaves out the rest."""
     if not isinstance(world, MDP):
         return np.ones(world.n_states, bool)
     origin = np.repeat(np.arange(world.n_states), np.diff(world.first[:: world.n_actions]))
@@ -111,5 +111,7 @@ def occurring(world: World) -> Bools:
     while True:
         onward = world.next_state[found[origin] & ~world.terminated]
         if found[onward].all():
-            return found
+            break
         found[onward] = True
+    found[[hidden for hidden, _ in world.look_alikes]] = False
+    return found
