@@ -5,4 +5,7 @@ Names load on first use, so that importing the package (and `tabrl --help`) does
 
 import lazy_loader
 
+from tabrl import _gymnasium_hook
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_gymnasium_hook.install()

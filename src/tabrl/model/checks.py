@@ -34,7 +34,8 @@ def brief(value: Any) -> str:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300
+    plain: Any = value.item() if isinstance(value, np.generic) else value
+    return isinstance(value, Real) and not isinstance(value, bool) and abs(plain) < 1e300
 
 
 def _between(least: float, most: float) -> str:

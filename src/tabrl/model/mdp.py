@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ import numpy as np
 
 from tabrl.model.arrays import Bools, Floats, Ints, hand_over
 from tabrl.model.layout import Layout
-from tabrl.model.observations import Encoder, counting_encoder
+from tabrl.model.matrices import read_matrices
+from tabrl.model.observations import Encoder, counting_encoder, position_name
 from tabrl.model.tables import read_table
 from tabrl.model.validation import ARRAY_TYPES, validate, validate_details
 
@@ -44,8 +45,11 @@ class MDP:
     state_names: tuple[str, ...] = ()
     action_names: tuple[str, ...] = ()
     state_shape: tuple[int, ...] = ()  # reshaped to this, a table is indexed by observation; (states,) if not given
+    axis_names: tuple[str, ...] = ()  # one for each axis of state_shape
+    look_alikes: tuple[tuple[int, int], ...] = ()  # (state, other): the real environment shows `state` as `other`
     layout: Layout | None = None
     notes: tuple[str, ...] = ()  # what a report must tell its reader, such as that a retired id was replaced
+    grid: Any = field(default=None, init=False)  # the grid description that it was built from, if any
 
     def __post_init__(self) -> None:
         validate(self)
@@ -58,6 +62,18 @@ class MDP:
         A state with no actions, or one that only leads to itself and pays nothing, ends the episode.
         """
         return cls(**read_table(P, start), **details)
+
+    @classmethod
+    def from_arrays(
+        cls, P: Any, R: Any, start: Any = 0, *, axes: str = "ASS", terminal: Any = (), **details: Any
+    ) -> MDP:
+        """Build from matrices, dense or sparse.
+
+        `P` is (A, S, S) or A matrices; with `axes="SAS"` it is (S, A, S) or one (S * A, S) matrix. `R` is (S, A),
+        (S,), or shaped like `P`. A row of zeros in `P`, or a reward of -inf, makes the action illegal. Entering a
+        `terminal` state ends the episode. The rest is as in `from_table`.
+        """
+        return cls(**read_matrices(P, R, start, axes, terminal), **details)
 
     def with_details(self, **details: Any) -> MDP:
         """The same dynamics, at no cost, with another `name`, `gamma`, `time_limit` or the like."""
@@ -98,6 +114,15 @@ class MDP:
         """`encode(observation)` is the state that an observation of the real environment stands for."""
         return counting_encoder(self.name, self.state_shape)
 
+    def as_observed(self, q: Floats) -> Floats:
+        """Tables (..., states, actions) as they act in the real environment, which cannot tell look-alikes apart."""
+        if not self.look_alikes:
+            return q
+        hidden, shown = np.transpose(self.look_alikes)
+        q = q.copy()
+        q[..., hidden, :] = q[..., shown, :]
+        return q
+
     def outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
         """What an action can lead to, in Gymnasium's form."""
         pair = state * self.n_actions + action
@@ -108,10 +133,15 @@ class MDP:
     def state_name(self, state: int) -> str:
         if self.state_names:
             return self.state_names[state]
-        return "({},{})".format(*self.layout.position(state)) if self.layout else str(state)
+        return position_name(state, self.layout.cells.shape if self.layout else self.state_shape)
 
     def action_name(self, action: int) -> str:
         return self.action_names[action] if self.action_names else str(action)
+
+    def _repr_svg_(self) -> str:
+        from tabrl import views
+
+        return views.to_svg(views.picture(self))
 
     def __repr__(self) -> str:
         return f"<MDP {self.name}: {self.n_states:,} states, {self.n_actions:,} actions>"

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from operator import index
 from typing import Any
 
+import numpy as np
+
 from tabrl.errors import InputError
 from tabrl.model.checks import brief
 
@@ -37,6 +39,10 @@ def counting_encoder(name: str, shape: tuple[int, ...], starts: tuple[int, ...] 
         return encode_several(observation)
 
     return encode_one if len(shape) == 1 else encode_several
+
+
+def position_name(state: int, shape: tuple[int, ...]) -> str:
+    return str(state) if len(shape) < 2 else f"({','.join(map(str, np.unravel_index(state, shape)))})"
 
 
 def outside(name: str, observation: Any, space: str) -> InputError:

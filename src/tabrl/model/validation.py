@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from tabrl.errors import InputError
 from tabrl.model.arrays import Bools, Floats, hand_over, is_handed_over, offsets
 from tabrl.model.checks import brief, number, whole
+from tabrl.model.layout import Layout
 from tabrl.model.limits import MAX_REWARD, MAX_TIME_LIMIT, check_size
 
 if TYPE_CHECKING:
@@ -64,6 +66,13 @@ def validate_details(world: MDP) -> None:
     if math.prod(shape) != world.n_states:
         raise InputError(f"{world.name}: state_shape {shape} must hold exactly {world.n_states:,} states.")
     _set(world, "state_shape", shape)
+    _set(world, "axis_names", tuple(map(str, world.axis_names)))
+    if len(world.axis_names) not in (0, len(shape)):
+        raise InputError(f"{world.name}: axis_names needs one name for each axis of {shape}.")
+    state = partial(whole, "Each state in look_alikes", least=0, most=world.n_states - 1)
+    _set(world, "look_alikes", tuple((state(hidden), state(shown)) for hidden, shown in world.look_alikes))
+    if not isinstance(world.layout, Layout | None):
+        raise InputError(f"{world.name}: layout must be a grid's Layout. For the order of P's axes, use axes=.")
     if (layout := world.layout) and (layout.cells.size, len(layout.moves)) != (world.n_states, world.n_actions):
         raise InputError(
             f"{world.name}: the layout has {layout.cells.size:,} cells and {len(layout.moves)} moves. "

@@ -1,8 +1,26 @@
 """Every way to get a world: the catalogue, maps, model files, and Gymnasium in both directions."""
 
-from tabrl.worlds.grids import Grid, Tile
-from tabrl.worlds.loading import model_of, world
+from tabrl.worlds.grids import Grid, Tile, from_toml, to_toml
+from tabrl.worlds.gym.blackbox import BlackBox, World
+from tabrl.worlds.loading import grid_of, model_of, to_env, world
 from tabrl.worlds.registry import catalogue, register
 from tabrl.worlds.saved import from_saved, to_arrays
+from tabrl.worlds.writing import save_world
 
-__all__ = ["Grid", "Tile", "catalogue", "from_saved", "model_of", "register", "to_arrays", "world"]
+__all__ = [
+    "BlackBox",
+    "Grid",
+    "Tile",
+    "World",
+    "catalogue",
+    "from_saved",
+    "from_toml",
+    "grid_of",
+    "model_of",
+    "register",
+    "save_world",
+    "to_arrays",
+    "to_env",
+    "to_toml",
+    "world",
+]

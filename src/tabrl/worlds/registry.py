@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import pkgutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -31,6 +32,12 @@ class Entry:
     def gymnasium_id(self) -> str:
         return f"tabrl/{self.name.title().replace('-', '')}-v0"
 
+    def offer_to_gymnasium(self) -> None:
+        """Register it with Gymnasium, if that has been imported."""
+        gymnasium = sys.modules.get("gymnasium")
+        if gymnasium and self.gymnasium_id not in gymnasium.registry:
+            gymnasium.register(self.gymnasium_id, "tabrl.worlds.gym.outward:WorldEnv", kwargs={"world": self.name})
+
 
 _entries: dict[str, Entry] = {}
 
@@ -40,6 +47,7 @@ def register(name: str) -> Callable[[Maker], Maker]:
 
     def add(make: Maker) -> Maker:
         _entries[name] = Entry(name, (inspect.getdoc(make) or "").partition("\n")[0], make)
+        _entries[name].offer_to_gymnasium()
         return make
 
     return add

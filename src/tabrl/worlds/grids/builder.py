@@ -14,7 +14,7 @@ from tabrl.worlds.grids.description import KINDS, MOVES, Grid, Tile
 MAX_LABELLED_CELLS = 10_000  # on a larger map nobody could read them
 
 Step = tuple[int, int, int]  # rows down, columns right, and the gust
-Columns = dict[str, NDArray[Any]]
+Columns = dict[str, Any]
 
 
 class Cells:
@@ -49,7 +49,7 @@ def build(grid: Grid) -> MDP:
     outcomes["probability"] = np.tile([p for chances in branches for p in chances.values()], (len(cells.letters), 1))
     action_starts = offsets(np.array([len(chances) for chances in branches]))[:-1]
     kept = _keep(cells, outcomes, action_starts)
-    return MDP(
+    world = MDP(
         n_actions=len(branches),
         **_flatten(grid, cells, outcomes, kept, action_starts),
         start=cells.start / cells.start.sum(),
@@ -61,6 +61,8 @@ def build(grid: Grid) -> MDP:
             cells.kind.reshape(cells.shape), tuple(MOVES[move] for move in grid.moves), _labels(grid, cells), grid.wind
         ),
     )
+    vars(world)["grid"] = grid
+    return world
 
 
 def _branches(grid: Grid, down: int, right: int) -> dict[Step, float]:
@@ -82,7 +84,7 @@ def _reach(grid: Grid, cells: Cells, step: Step) -> Ints:
     is_wall = cells.kind == Cell.WALL
 
     def state(row: Ints, column: Ints) -> Ints:
-        return np.clip(row, 0, height - 1) * width + np.clip(column, 0, width - 1)  # type: ignore[no-any-return]
+        return np.clip(row, 0, height - 1) * width + np.clip(column, 0, width - 1)
 
     pushes = [(down, right)] + [(-np.sign(wind) * (abs(wind) > done), 0) for done in range(abs(wind).max())]
     for push_down, push_right in pushes:

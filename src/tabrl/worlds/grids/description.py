@@ -42,6 +42,8 @@ class Tile:
         if self.reward is not None:
             vars(self)["reward"] = number("reward", self.reward)
         vars(self).update({name: flag(name, getattr(self, name)) for name in ("start", "ends", "can_leave")})
+        if not all(isinstance(letter, str | None) for letter in (self.teleport, self.jump)):
+            raise InputError("A teleport or jump must be the letter of the cell that it leads to.")
         if self.start and (self.terminal or self.kind in ("wall", "cliff")):
             raise InputError("A start cannot also be a wall, a cliff or an end.")
         if (self.teleport or self.jump) and (self.terminal or self.kind in ("wall", "cliff")):
@@ -59,7 +61,8 @@ LEGEND = {
     "S": Tile(start=True),
     "G": Tile("goal"),
     "#": Tile("wall"),
-    "H": Tile("hole"),
+    "F": Tile(),
+    "H": Tile("hole", reward=-100),
     "C": Tile("cliff", reward=-100),
 }
 
@@ -81,7 +84,11 @@ class Grid:
     time_limit: int | None = None
 
     def __post_init__(self) -> None:
+        for name, example in (("rows", '["S.", ".G"]'), ("moves", '["left", "right"]'), ("wind", "[0, 1, 0]")):
+            if not isinstance(given := getattr(self, name), list | tuple):
+                raise InputError(f"{name} must be a list, such as {example}, not {brief(given)}.")
         vars(self).update(
+            name=str(self.name),
             rows=tuple(self.rows),
             legend=dict(self.legend),
             moves=tuple(self.moves),
@@ -98,7 +105,7 @@ class Grid:
 
     def _check_rules(self) -> None:
         for move in self.moves or ("",):
-            if move not in MOVES:
+            if not isinstance(move, str) or move not in MOVES:
                 raise unknown("move", move, MOVES)
         for letter, tile in self.legend.items():
             if not isinstance(letter, str) or len(letter) != 1 or letter.isspace() or not isinstance(tile, Tile):
@@ -133,9 +140,14 @@ def check_rows(rows: Mapping[str, str], legend: Mapping[str, Tile]) -> None:
         used.update(row)
         if not used <= legend.keys():
             stranger = next(letter for letter in row if letter not in legend)
-            raise InputError(f'{where}: unknown cell "{stranger}". This world knows {" ".join(legend)}')
+            raise InputError(f'{where}: unknown cell "{stranger}". This world knows {_listed(legend)}.')
         if len(row) != width:
             raise InputError(f"{where}: this row has {len(row)} cells, and the first has {width}. Make them equal.")
     if not any(legend[letter].start for letter in used):
         starts = " or ".join(letter for letter, tile in legend.items() if tile.start) or "a tile with start = true"
         raise InputError(f"{where}: the map ends without a start. Mark one with {starts}.")
+
+
+def _listed(legend: Mapping[str, Tile]) -> str:
+    *others, last = [letter if letter.isalnum() else f'"{letter}"' for letter in legend] or ["no cells"]
+    return f"{', '.join(others)} and {last}" if others else last

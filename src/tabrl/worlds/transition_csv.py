@@ -1,0 +1,144 @@
+"""A model as a CSV file with one row for each transition."""
+
+import codecs
+import csv
+import re
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from tabrl.errors import InputError, unknown
+from tabrl.model import MDP
+from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.model.transitions import arrange, entering_an_end
+from tabrl.worlds.spreadsheets import Sheet, read_sheet
+
+HEADINGS = {
+    "state": ("s", "from", "from state", "状态"),
+    "action": ("a", "动作"),
+    "next_state": ("s'", "next", "to", "to state", "new state", "下一状态"),
+    "probability": ("p", "prob", "概率"),
+    "reward": ("r", "奖励"),
+    "terminated": ("done", "terminal", "终止"),
+    **dict.fromkeys(("start", "noise", "hazard", "gamma", "time_limit"), ()),
+}
+REQUIRED = ("state", "action", "next_state", "reward")
+INTEGER = re.compile(r"[-+]?\d{1,15}(?=([.,]0{1,2})?$)", re.ASCII)
+FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run a cell that begins so
+
+
+def read_csv(path: Path, start: Any = None) -> MDP:
+    """`start` is a state's name. Without it or a start column, episodes begin in the first row's state."""
+    sheet = read_sheet(path, HEADINGS, REQUIRED)
+    mark = sheet.decimal_mark(["probability", "reward", "noise", "start", "gamma"])
+    state_names, (state, next_state) = _numbered(sheet, "state", "next_state")
+    action_names, (action,) = _numbered(sheet, "action")
+    outcomes: dict[str, Any] = {"next_state": next_state, "reward": sheet.numbers("reward", mark)}
+    outcomes["probability"] = (
+        sheet.numbers("probability", mark) if "probability" in sheet.columns else np.ones(len(state))
+    )
+    if "noise" in sheet.columns:
+        outcomes["noise"] = sheet.numbers("noise", mark, blank=0)
+    if "hazard" in sheet.columns:
+        outcomes["hazard"] = sheet.flags("hazard")
+    notes = [f"{path.name}: these columns are not used: {', '.join(sheet.ignored)}."] if sheet.ignored else []
+    ends = entering_an_end(len(state_names), state, next_state, outcomes["probability"], outcomes["reward"])
+    if "noise" in outcomes:
+        ends &= ~np.isin(next_state, state[outcomes["noise"] > 0])
+    outcomes["terminated"] = ends | _declared_ends(sheet, state, next_state, notes)
+    if start is None and "start" not in sheet.columns:
+        notes.append(f"Episodes start in {state_names[state[0]]}, the first state in the file. Set start to change it.")
+    fields = arrange(
+        len(state_names), len(action_names), state, action, _start(sheet, start, state_names, state, mark), **outcomes
+    )
+    for column in {"gamma", "time_limit"} & sheet.columns.keys():
+        values = sheet.numbers(column, mark, blank=np.nan)
+        if len(given := np.unique(values[~np.isnan(values)])) > 1:
+            raise InputError(f"{path}: the {column} column has several values. Give it just one.")
+        if len(given):
+            fields[column] = given.item()
+    fields |= {"state_names": _unless_counting(state_names), "action_names": _unless_counting(action_names)}
+    return MDP(**fields, name=path.name, notes=tuple(notes))
+
+
+def write_csv(world: MDP, file: BinaryIO) -> None:
+    state, action = np.divmod(np.repeat(np.arange(world.legal.size), np.diff(world.first)), world.n_actions)
+    states, actions = _labels(world.state_names, world.n_states), _labels(world.action_names, world.n_actions)
+    blanks = [""] * (len(state) - 1)
+    columns: dict[str, Any] = {
+        "state": states[state],
+        "action": actions[action],
+        "next_state": states[world.next_state],
+        **{
+            name: array.tolist()
+            for name in ("probability", "reward", "terminated", "noise", "hazard")
+            if (array := getattr(world, name)) is not None
+        },
+        "start": [chance or "" for chance in np.where(np.diff(state, prepend=-1), world.start[state], 0).tolist()],
+        "gamma": [world.gamma, *blanks],
+        "time_limit": [world.time_limit, *blanks],
+    }
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    writer.writerow(columns)
+    writer.writerows(zip(*columns.values(), strict=True))
+
+
+def _labels(names: tuple[str, ...], count: int) -> Any:
+    """The names as cells that stay text, or numbers if the names would not tell the states apart."""
+    if len({name.strip() for name in names} - {""}) < count:
+        return np.arange(count)
+    return np.array([f"'{name}" if FORMULA.match(name) and not INTEGER.match(name) else name for name in names], object)
+
+
+def _name(text: str) -> str:
+    if not text:
+        raise ValueError(text)
+    if number := INTEGER.match(text):
+        return str(int(number.group()))
+    return text.removeprefix("'") if FORMULA.match(text) else text
+
+
+def _numbered(sheet: Sheet, *columns: str) -> tuple[list[str], list[Ints]]:
+    """The names, and each column as numbers. Names count in order of appearance; numbers stay, if they can."""
+    cells = [sheet.parsed(column, _name, "a name or a number") for column in columns]
+    names = list(dict.fromkeys(name for column in cells for name in column))
+    if all(map(INTEGER.match, names)):
+        numbers = sorted(map(int, names))
+        few_gaps = numbers[0] >= 0 and numbers[-1] < 4 * len(numbers)
+        names = list(map(str, range(numbers[-1] + 1) if few_gaps else numbers))
+    place = {name: index for index, name in enumerate(names)}
+    return names, [np.array([place[name] for name in column]) for column in cells]
+
+
+def _unless_counting(names: list[str]) -> tuple[str, ...]:
+    return () if all(name == str(index) for index, name in enumerate(names)) else tuple(names)
+
+
+def _declared_ends(sheet: Sheet, state: Ints, next_state: Ints, notes: list[str]) -> Bools:
+    """The terminated column. A state with no rows is an end too, unless it looks like a slip of the keyboard."""
+    has_column = "terminated" in sheet.columns
+    declared = sheet.flags("terminated") > 0 if has_column else np.zeros(len(state), bool)
+    rows = np.flatnonzero(~np.isin(next_state, state) & ~declared).tolist()
+    spellings = {name.casefold() for name in sheet.columns["state"]} if rows else set()
+    for row in rows:
+        if (name := sheet.columns["next_state"][row]).casefold() in spellings or has_column:
+            raise sheet.fault(row, f'the state "{name}" has no rows. Check its spelling, or set terminated to true.')
+    if ends := list(dict.fromkeys(sheet.columns["next_state"][row] for row in rows)):
+        notes.append(f"States with no rows end the episode: {', '.join(ends[:5])}{', ...' * (len(ends) > 5)}.")
+    return declared
+
+
+def _start(sheet: Sheet, start: Any, names: list[str], state: Ints, mark: str | None) -> int | Floats:
+    if start is not None:
+        if str(start) not in names:
+            raise unknown("start state", start, names[:20])
+        return names.index(str(start))
+    if "start" not in sheet.columns:
+        return int(state[0])
+    marked = sheet.numbers("start", mark, blank=0)
+    chances = np.zeros(len(names))
+    chances[state[marked != 0]] = marked[marked != 0]
+    if (differing := (marked != 0) & (marked != chances[state])).any():
+        raise sheet.fault(int(differing.argmax()), "this state has two different start chances. Give it one.")
+    return chances / chances.sum() if set(chances) - {0} == {1} else chances
