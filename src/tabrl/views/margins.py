@@ -101,8 +101,9 @@ def key(cells: Cells, pen: Pen) -> Iterator[Shape]:
     if picture.written:
         yield from (frame(AGENT, 0.3), pen.write("updated"))
     if picture.choices.any() and cells.zoom < FOR_NAMES:
-        for action, meaning in picture.sheet.action_key().items():
-            if tints := cells.action_colours():
+        tints = cells.action_colours()
+        for action, meaning in picture.sheet.action_key().items() if tints or cells.side == 1 else ():
+            if tints:
                 yield stamps(size * SQUARE, pen.space(), tints[action])
             yield pen.write(clipped(" ".join(meaning).strip(), 20))
         if cells.side > 1 and picture.sheet.is_map:
