@@ -13,6 +13,7 @@ from tabrl.model.arrays import Bools, Floats, Ints, hand_over
 from tabrl.model.layout import Layout
 from tabrl.model.matrices import read_matrices
 from tabrl.model.observations import Encoder, counting_encoder, position_name
+from tabrl.model.source import Source
 from tabrl.model.tables import read_table
 from tabrl.model.validation import ARRAY_TYPES, validate, validate_details
 
@@ -49,6 +50,7 @@ class MDP:
     look_alikes: tuple[tuple[int, int], ...] = ()  # (state, other): the real environment shows `state` as `other`
     layout: Layout | None = None
     notes: tuple[str, ...] = ()  # what a report must tell its reader, such as that a retired id was replaced
+    source: Source | None = None  # the name and options that made it, if it came from `tabrl.world`
     grid: Any = field(default=None, init=False)  # the grid description that it was built from, if any
 
     def __post_init__(self) -> None:
@@ -80,7 +82,7 @@ class MDP:
         if not details.keys() <= self.__dataclass_fields__.keys() - {"n_actions", *ARRAY_TYPES}:
             raise TypeError(f"with_details cannot change {', '.join(details)}.")
         changed = copy.copy(self)
-        vars(changed).update(details)
+        vars(changed).update({"source": None, **details})
         validate_details(changed)
         return changed
 

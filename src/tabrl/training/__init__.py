@@ -2,10 +2,24 @@
 
 from tabrl.training.api import compare, train
 from tabrl.training.comparison import Comparison
+from tabrl.training.recipes import Recipe, recipe
 from tabrl.training.result import Interrupted, Result
 from tabrl.training.settings import Settings
 from tabrl.training.stepper import Move, Stepper
 from tabrl.training.storage import load
 from tabrl.training.trace import trace
 
-__all__ = ["Comparison", "Interrupted", "Move", "Result", "Settings", "Stepper", "compare", "load", "trace", "train"]
+__all__ = [
+    "Comparison",
+    "Interrupted",
+    "Move",
+    "Recipe",
+    "Result",
+    "Settings",
+    "Stepper",
+    "compare",
+    "load",
+    "recipe",
+    "trace",
+    "train",
+]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.checks import brief
+from tabrl.model.source import Source
 from tabrl.worlds.grids import Grid, build, with_map
 from tabrl.worlds.gym.blackbox import BlackBox, World
 from tabrl.worlds.options import SHARED, check_options, read_words
@@ -25,7 +26,7 @@ def world(spec: Any, /, **options: Any) -> World:
     """
     found, notes = _resolve(spec, options)
     made = build(found) if isinstance(found, Grid) else found
-    return made.with_details(notes=(*notes, *made.notes)) if notes else made
+    return made if made is spec else made.with_details(notes=(*notes, *made.notes), source=Source.of(spec, options))
 
 
 def model_of(spec: Any, /, **options: Any) -> MDP:

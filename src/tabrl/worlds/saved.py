@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tabrl.errors import InputError
 from tabrl.model import MDP, Layout
+from tabrl.model.source import Source
 from tabrl.model.validation import ARRAY_TYPES
 from tabrl.worlds.gym.axes import Axis
 from tabrl.worlds.gym.blackbox import BlackBox, World
@@ -25,6 +26,7 @@ Arrays = dict[str, NDArray[Any]]
 
 def to_arrays(world: World) -> Arrays:
     header, arrays = (_box_header(world), {}) if isinstance(world, BlackBox) else _model_parts(world)
+    header["source"] = world.source.written() if world.source else None
     return {"header": np.frombuffer(json.dumps({"version": VERSION, **header}).encode(), np.uint8), **arrays}
 
 
@@ -34,7 +36,8 @@ def from_saved(arrays: Mapping[str, NDArray[Any]]) -> World:
         header = json.loads(arrays["header"].tobytes())
         if header["version"] > VERSION:
             raise InputError("This world was saved by a later tabrl. Upgrade tabrl to open it.")
-        return _box(header) if "axes" in header else _model(header, arrays)
+        world = _box(header) if "axes" in header else _model(header, arrays)
+        return world.with_details(source=Source.read(header.get("source")))
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, SyntaxError, RecursionError) as error:

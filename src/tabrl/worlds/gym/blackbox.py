@@ -16,6 +16,7 @@ from tabrl.model.checks import whole
 from tabrl.model.limits import check_size
 from tabrl.model.mdp import EPISODIC_CAP
 from tabrl.model.observations import Encoder
+from tabrl.model.source import Source
 from tabrl.worlds.gym.axes import Axis, encoder
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class BlackBox:
     time_limit: int | None = None
     action_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    source: Source | None = None
 
     recipe: tuple[str, dict[str, Any]] | None = None  # the id and options that make it anew
     original: Env | None = None  # or an environment to copy
@@ -74,7 +76,7 @@ class BlackBox:
         return env
 
     def with_details(self, **details: Any) -> BlackBox:
-        return replace(self, **details)
+        return replace(self, source=details.pop("source", None), **details)
 
     @cached_property
     def encode(self) -> Encoder:
