@@ -27,6 +27,11 @@ def algorithms() -> dict[str, Algorithm]:
     return {found.name: found for module in modules for found in _algorithms_in(module)}
 
 
+def known_algorithms() -> dict[str, Algorithm]:
+    """The built-in algorithms, and those that this program has declared."""
+    return declared | algorithms()
+
+
 def find_algorithm(agent: AgentLike) -> Algorithm:
     """A name, a Python file with one `@algorithm`, an algorithm, or a bare update rule."""
     if isinstance(agent, Algorithm):
@@ -35,7 +40,7 @@ def find_algorithm(agent: AgentLike) -> Algorithm:
         return Algorithm(agent.__name__.replace("_", "-"), agent)
     if str(agent).lower().endswith(".py"):
         return _read_file(Path(str(agent)))
-    known = declared | algorithms()
+    known = known_algorithms()
     for name in (str(agent), str(agent).lower().replace("_", "-")):
         if name in known:
             return known[name]

@@ -3,7 +3,7 @@
 import ast
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +23,7 @@ Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A text 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a figure: .png, .svg or .pdf.")]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Export the curves, a row for each episode.")]
+Gif = Annotated[Path | None, typer.Option(metavar="FILE", help="Record one greedy episode as a GIF.")]
 Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the result, as .npz.")]
 
 TRAINING = {
@@ -45,7 +46,7 @@ TRAINING = {
 }
 
 
-def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_training_options(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
     """Give a command the options of `tabrl.train`. It receives those that were set, in its `**options`."""
 
     @functools.wraps(command)
@@ -57,7 +58,7 @@ def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
         return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
-    parameters = [*own, *(parameter(name, text) for name, text in TRAINING.items())]
+    parameters = [*own, *(parameter(name, text) for name, text in TRAINING.items() if name not in without)]
     wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapped.__annotations__ = {each.name: each.annotation for each in parameters}
     return wrapped

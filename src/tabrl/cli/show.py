@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import tabrl
-from tabrl.cli.options import Csv, Json, Plot, check_outputs
+from tabrl.cli.options import Csv, Gif, Json, Plot, check_outputs
 from tabrl.cli.output import answer
 from tabrl.cli.train import export
 
@@ -17,10 +17,11 @@ def show(
     run: Annotated[int | None, typer.Option(metavar="N", help="Print the Q table of this run.")] = None,
     plot: Plot = None,
     csv: Csv = None,
+    gif: Gif = None,
     as_json: Json = False,
 ) -> None:
     """Show a saved result: its report, a Q table, its figure."""
-    check_outputs(plot, csv, file if file.is_file() else None)
+    check_outputs(plot, csv, gif, file if file.is_file() else None)
     saved = tabrl.load(file)
     wanted = saved.results if table or run is not None else []
     tables = [result.table(run) for result in wanted]
@@ -32,3 +33,6 @@ def show(
         print()
         answer(each, as_json)
     export(saved, plot, csv)
+    if gif:
+        first = saved.results[0].table(run)
+        tabrl.record_episode(first.world, first.q, gif)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import tabrl
-from tabrl.cli.options import Json, Map, Plot, Sets, WorldName, check_outputs, load_world
+from tabrl.cli.options import Gif, Json, Map, Plot, Sets, WorldName, check_outputs, load_world
 from tabrl.cli.output import answer, save_plot
 
 
@@ -21,12 +21,15 @@ def solve(
     epsilon: Annotated[float, typer.Option(help="Find the best policy that explores this often.")] = 0.0,
     horizon: Annotated[int | None, typer.Option(help="Plan for this many steps, by backward induction.")] = None,
     plot: Plot = None,
+    gif: Gif = None,
     as_json: Json = False,
 ) -> None:
     """Find a world's exact optimal values and policy."""
-    check_outputs(plot)
+    check_outputs(plot, gif)
     model = load_world(world, sets, map_file)
     solution = tabrl.solve(model, gamma, tolerance, method=method, epsilon=epsilon, horizon=horizon)
     answer(solution, as_json)
     if plot:
         save_plot(solution, plot)
+    if gif:
+        tabrl.record_episode(model, solution.q, gif)

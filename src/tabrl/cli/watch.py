@@ -1,5 +1,6 @@
 """tabrl watch, and tabrl play."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,7 +22,7 @@ from tabrl.cli.output import answer, say
 from tabrl.errors import InputError
 
 
-@with_training_options(without={"runs", "steps", "grade_every", "workers"})
+@partial(with_training_options, without={"runs", "steps", "grade_every", "workers"})
 def watch(
     words: Annotated[list[str], typer.Argument(metavar="WORLD [AGENT]", help="As for tabrl train.")],
     sets: Sets = None,

@@ -82,7 +82,9 @@ class Game:
         if self.world.n_actions > MOST_LISTED:
             ends = " to ".join(f"{action} ({self.world.action_name(action)})" for action in (legal[0], legal[-1]))
             return f"type an action, {ends}, and enter: {self.typed}"
-        listed = [f"{action}: {self.world.action_name(action)}" for action in legal if action not in self.arrows.values()]
+        listed = [
+            f"{action}: {self.world.action_name(action)}" for action in legal if action not in self.arrows.values()
+        ]
         return "    ".join([*["arrow keys: move"] * bool(self.arrows), *listed, "esc: quit"])
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tabrl.agents import Algorithm, Option, find_algorithm
-from tabrl.agents.catalogue import AgentLike
+from tabrl.agents.catalogue import AgentLike, known_algorithms
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
@@ -259,12 +259,10 @@ class Result(Shown):
 
     def _same_algorithm(self, agent: AgentLike | None) -> Algorithm:
         name, fingerprint = self.settings.agent, self.setup.about.fingerprint
-        try:
-            algorithm = find_algorithm(agent or self.algorithm or name)
-        except InputError:
-            if agent:
-                raise
-            raise InputError(f"{name} is not built in. Give its file or its function as the agent.") from None
+        # A name from a file is only looked up. Finding it as users' names are found could run a file of that name.
+        algorithm = find_algorithm(agent) if agent else self.algorithm or known_algorithms().get(name)
+        if algorithm is None:
+            raise InputError(f"{name} is not built in. Give its file or its function as the agent.")
         if (algorithm.name, algorithm.fingerprint()) != (name, fingerprint):
             raise InputError(f"This result came from {name}, and the rule here is not the same. Train afresh.")
         return algorithm

@@ -39,7 +39,9 @@ def shapes(cells: Cells, caption: str | None, width: float) -> Iterator[Shape]:
 
     yield from headings(cells, 0.9 * size)
     if caption:
-        yield sentence(caption, -0.5 - 1.7 * line, 1.3 * size, INK)
+        headline, *hints = caption.split("\n")
+        yield sentence(headline, -0.5 - (1.7 + len(hints)) * line, 1.3 * size, INK)
+        yield from (sentence(hint, -0.5 - (0.7 + len(hints) - at) * line, size, FAINT) for at, hint in enumerate(hints))
     if any(picture.layout.wind):
         yield from wind(picture.layout.wind, next(lines), size)
     if picture.sheet.guide:

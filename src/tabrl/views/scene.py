@@ -18,7 +18,7 @@ NARROWEST = 330
 def compose(picture: Picture, width: float = WIDTH, height: float = HEIGHT, caption: str | None = None) -> Scene:
     """Lay a picture out within so many pixels. The cells lie in the same place whichever layer is shown."""
     rows, columns = picture.layout.cells.shape
-    above = margins.LINE * (1.1 if caption is None else 2.4)
+    above = margins.LINE * (1.1 if caption is None else 2.4 + caption.count("\n"))
     below = margins.LINE * (2.3 + any(picture.layout.wind) + 2 * (not picture.sheet.is_map))
     room = max(width - LEFT - RIGHT, SMALLEST_GRID), max(height - above - below, SMALLEST_GRID)
     zoom = min(room[0] / columns, room[1] / rows, LARGEST_CELL)
