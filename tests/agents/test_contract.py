@@ -27,7 +27,7 @@ def careful(name):
 @every_learner
 def test_nears_its_fixed_point_on_a_stochastic_world(name):
     algorithm = ALGORITHMS[name]
-    learned = tabrl.train(WORLD, name, episodes=6000, runs=16, **careful(name)).q.mean(axis=0)
+    learned = tabrl.train(WORLD, name, episodes=6000, runs=64, **careful(name)).q.mean(axis=0)
     if algorithm.predicts:
         np.testing.assert_allclose(learned[:, 0], tabrl.evaluate(WORLD, "random").values, atol=0.07)
     else:

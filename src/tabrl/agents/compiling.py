@@ -79,10 +79,6 @@ def refuse_other_randomness(algorithm: Algorithm) -> None:
             )
 
 
-def needs_allocation(error: Exception) -> bool:
-    return "NRT required" in str(error)
-
-
 @contextmanager
 def explaining(algorithm: Algorithm) -> Iterator[None]:
     """Turn a failure of a user's rule, in compiling or running, into one plain line."""

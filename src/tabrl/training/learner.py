@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numba.core.errors import NumbaError
 
 from tabrl.agents import Algorithm
 from tabrl.agents.algorithm import Memory, Rule
-from tabrl.agents.compiling import compilable, needs_allocation, refuse_other_randomness
+from tabrl.agents.compiling import compilable, refuse_other_randomness
 from tabrl.agents.exploration import EpsilonGreedy, GivenPolicy, Softmax, UpperConfidence
 from tabrl.agents.memory import Sizes
 from tabrl.agents.replay import Buffer, with_replay
@@ -88,10 +89,8 @@ class Learner:
         loop = _compiled.get(key) or self._kernel(allocates=False)
         try:
             loop(world, plan, lanes, Limits(0, 0), 0)
-        except Exception as error:
-            if not needs_allocation(error):
-                raise
-            loop = self._kernel(allocates=True)  # the rule makes arrays of its own, which is slower
+        except NumbaError:
+            loop = self._kernel(allocates=True)  # the rule may make arrays of its own, which is slower
             loop(world, plan, lanes, Limits(0, 0), 0)
         _compiled[key] = loop
         return loop
