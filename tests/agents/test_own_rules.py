@@ -1,5 +1,7 @@
 """Rules that users write."""
 
+import subprocess
+import sys
 import textwrap
 
 import numpy as np
@@ -70,6 +72,12 @@ def test_an_edit_to_the_file_or_its_neighbour_takes_effect_at_once(rule_file, tm
         assert tabrl.train(WORLD, path, steps=1, runs=1).q[0, 0, 0] == own + imported
 
 
+def test_a_rule_comes_back_from_the_disk_cache(rule_file):
+    path = rule_file("agent.q[0, 0] = np.ones(3).sum()")
+    program = f"import tabrl; print(tabrl.train('cliff', {path!r}, steps=1).q[0, 0, 0])"
+    assert [subprocess.check_output([sys.executable, "-c", program]).strip() for _ in range(2)] == [b"3.0"] * 2
+
+
 def test_a_changed_constant_takes_effect_at_once(monkeypatch):
     before = tabrl.train(corridor([1]), scaled_q, runs=1, alpha=1)
     monkeypatch.setitem(globals(), "SCALE", 5.0)
@@ -132,7 +140,7 @@ def test_a_slip_never_gives_a_wrong_table(rule_file, line, reason):
     "line", ["agent.q[step.state, step.action] = math.nan", "agent.q[0, 0] = 3 * agent.q[0, 0] + 1"]
 )
 def test_a_table_that_diverges_is_reported_and_not_graded(rule_file, line):
-    result = tabrl.train(WORLD, rule_file(line), steps=100, runs=3)
+    result = tabrl.train(corridor([1, 1]), rule_file(line), steps=100, runs=3)
     assert result.diverged.all()
     assert np.isnan(result.regret).all()
     assert not result.optimal.any()

@@ -117,6 +117,14 @@ def test_an_altered_file_is_refused(path, change, message):
         tabrl.load(path).train_on(episodes=1)
 
 
+def test_a_file_that_a_result_names_is_never_run(path, tmp_path):
+    (tmp_path / "rule.py").write_text("raise SystemExit")
+    tabrl.train(WORLD, episodes=5, runs=2).save(path)
+    rewritten(path, lambda arrays, header: header["results"][0]["settings"].update(agent=str(tmp_path / "rule.py")))
+    with pytest.raises(InputError, match="not built in"):
+        tabrl.load(path).train_on(episodes=1)
+
+
 def test_damage_anywhere_is_refused_or_harmless(path):
     result = tabrl.train(WORLD, episodes=5, runs=2)
     result.save(path)

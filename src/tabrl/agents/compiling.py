@@ -1,5 +1,6 @@
 """Making a rule ready for the compiler, and saying in plain words why one fails."""
 
+import dis
 import linecache
 import re
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ REASONS = {
     r"Unknown attribute '(\w+)' of type Step": f"a step has no {{0}}. It has {', '.join(Step._fields)}",
     r"name '(\w+)' is not defined": "{0} is not defined. Check its spelling, or import it",
     r"Untyped global name '(\w+)'": "{0} is not a number, an array or a plain function",
-    r"Cannot resolve setattr": "agent and step cannot be assigned to. Keep what changes in a table",
+    r"lowering (?:Agent|Step)\(.*\)\.(\w+) = ": "{0} cannot be assigned to. Keep what changes in a table",
     r"setitem\(readonly": "an array from outside the rule is read-only. Add an argument to get a table for each run",
     r"[gs]etitem\(.*array.*, (?:float|\w*Tuple\(.*float)": "an index must be a whole number. Use int() or //",
     r"[gs]etitem\(": "that cannot be indexed in this way. A table takes [state, action]",
@@ -31,7 +32,7 @@ REASONS = {
     r"(missing a required argument: '\w+'|too many positional arguments)": "a call has the wrong arguments: {0}",
     r"Unknown attribute '(\w+)' of type (\w+)": "compiled code knows no {0} on this {1}",
     r"Cannot unify .* for '(\w+)": "{0} holds values of different kinds. Keep it a number throughout",
-    r">>> (\w+)\((.*)\)": "compiled code cannot apply {0} to ({1})",
+    r"(?s:.*)>>> (\w+)\((.{,80})\)\n": "compiled code cannot apply {0} to ({1})",
     r"": "compiled code cannot do this. Keep to numbers, tables, loops, math and simple NumPy",
 }
 
@@ -47,7 +48,7 @@ def compilable(rule: Rule, *, allocates: bool) -> Rule:
         if not isinstance(thing, FunctionType) or is_library(thing) or is_compilable(thing):
             return thing
         if thing not in copies:
-            namespace = {"__name__": thing.__module__}
+            namespace = {"__name__": __name__}  # cached code imports this module when it is loaded
             cells = tuple(CellType() for _ in thing.__closure__ or ())
             copies[thing] = FunctionType(thing.__code__, namespace, thing.__name__, thing.__defaults__, cells)
             checked(copies[thing], error_model="python", _nrt=allocates)
@@ -91,7 +92,7 @@ def explaining(algorithm: Algorithm) -> Iterator[None]:
         raise InputError(f"{algorithm.place}: {function} was given an index that is out of range.") from None
     except ZeroDivisionError:
         raise InputError(f"{algorithm.place}: {algorithm.name} divided by zero.") from None
-    except (NumbaError, UnsupportedBytecodeError) as error:
+    except (NumbaError, UnsupportedBytecodeError, NotImplementedError) as error:
         if algorithm.built_in:
             raise
         raise InputError(_explain(algorithm, str(error))) from error
@@ -104,15 +105,27 @@ def _explain(algorithm: Algorithm, message: str) -> str:
         for file in _own_files(algorithm)
         for match in re.finditer(re.escape(re.split(r"[/\\]", file)[-1]) + r'(?:", line | \()(\d+)', message)
     )
-    innermost = min(places, default=None)
+    match, reason = next((match, text) for sign, text in REASONS.items() if (match := re.search(sign, message)))
+    # Where Numba gives no line, the word that it complains of is looked for.
+    uses = (
+        (0, function.__code__.co_filename, instruction.positions.lineno)
+        for function in _own_functions(algorithm)
+        for instruction in dis.get_instructions(function)
+        if instruction.opname in ("LOAD_GLOBAL", "STORE_ATTR") and (instruction.argval,) == match.groups()
+        if instruction.positions and instruction.positions.lineno
+    )
+    innermost = min(places, default=None) or next(uses, None)
     place = _quote(*innermost[1:]) if innermost else algorithm.place
-    reason = next(text.format(*match.groups()) for sign, text in REASONS.items() if (match := re.search(sign, message)))
-    return f"{place} cannot be compiled: {reason}."
+    return f"{place} cannot be compiled: {reason.format(*match.groups())}."
+
+
+def _own_functions(algorithm: Algorithm) -> list[FunctionType]:
+    functions = (part for part in reached(algorithm.rule) if isinstance(part, FunctionType))
+    return [function for function in functions if not is_library(function) and not is_compilable(function)]
 
 
 def _own_files(algorithm: Algorithm) -> set[str]:
-    functions = (part for part in reached(algorithm.rule) if isinstance(part, FunctionType))
-    return {f.__code__.co_filename for f in functions if not is_library(f) and not is_compilable(f)}
+    return {function.__code__.co_filename for function in _own_functions(algorithm)}
 
 
 def _quote(file: str, line: int) -> str:

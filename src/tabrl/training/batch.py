@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.training.environment import Connection
 from tabrl.training.learner import Learner, arrays_in, rows_in_use, with_arrays
@@ -45,7 +46,8 @@ class Batch:
 
     def advance(self, loop: Loop, limits: Limits, most_steps: int) -> None:
         try:
-            loop(self.world, self.plan, self.lanes, limits, most_steps)
+            with np.errstate(all="ignore"):  # as plain Python, the random stream overflows on purpose
+                loop(self.world, self.plan, self.lanes, limits, most_steps)
         except ConnectionAbortedError:
             assert self.connection
             raise self.connection.failure from self.connection.failure.__cause__
@@ -74,7 +76,9 @@ class Batch:
         memory = learner.allocate(len(self.status))
         in_place = {}
         for name, array in arrays_in(memory):
-            kept = self.runs[name]
+            kept = self.runs.get(name, np.empty(0))
+            if kept.shape != array.shape[: -1 if kept.dtype == object else None]:
+                raise InputError(f"This result is damaged: its {name} has the wrong shape. Train afresh.")
             if kept.dtype != object:
                 in_place[name] = kept.view(array.dtype, type(array))
                 continue

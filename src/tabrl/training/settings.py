@@ -23,7 +23,7 @@ COUNTS = {
     "episodes": Option(at_least=1),
     "steps": Option(at_least=1),
     "replay": Option(at_least=0, at_most=1_000_000),
-    "buffer": Option(at_least=1),
+    "buffer": Option(at_least=1, at_most=100_000_000),
     "copies": Option(at_least=1, at_most=1024),
     "grade_every": Option(at_least=1),
 }

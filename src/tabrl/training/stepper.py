@@ -177,7 +177,7 @@ class Stepper:
         if rule and not self._learner.algorithm.built_in and not self.steps:
             with explaining(self._learner.algorithm):  # a rule that could not train fails in the same words here
                 self._learner.compile(batch.world, batch.plan, batch.lanes)
-        with np.errstate(all="ignore"), explaining(self._learner.algorithm):
+        with explaining(self._learner.algorithm):
             batch.advance(loop, Limits(ENDLESS, ENDLESS), 1 if rule else 0)
 
     def _watching(self, extras: tuple[Any, ...], updates: list[Update]) -> tuple[Any, ...]:
