@@ -1,5 +1,6 @@
 """The program itself: its version, and how it ends."""
 
+import gc
 import sys
 from typing import Annotated, NoReturn
 
@@ -32,6 +33,7 @@ def tabrl(
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # at the usual 700, a fifth of start-up goes on collecting while libraries load
     use_safe_streams()
     try:
         sys.exit(app(prog_name="tabrl", standalone_mode=False))

@@ -46,7 +46,7 @@ class DiskCache(NullCache):  # type: ignore[misc]
         self.function.__qualname__ = path.stem
         try:
             saved = pickle.loads(path.read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except Exception:  # missing, damaged, or naming a module that is gone
             return None
         with suppress(OSError):
             path.touch()
