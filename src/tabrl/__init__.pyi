@@ -1,3 +1,4 @@
+from . import worlds as worlds
 from .agents import algorithm as algorithm
 from .agents import algorithms as algorithms
 from .agents import exponential as exponential

@@ -17,6 +17,7 @@ class Source(NamedTuple):
     @classmethod
     def of(cls, spec: Any, options: Mapping[str, Any]) -> Source | None:
         """None unless it can all be put in words. Options on a world that has a source add to it."""
+        earlier: dict[str, Any]
         if isinstance(spec, str | os.PathLike):
             name, earlier = os.fspath(spec), {}
         elif isinstance(source := getattr(spec, "source", None), Source):

@@ -21,6 +21,7 @@ Value = TypeVar("Value")
 
 MAX_TITLE_LINES = 20
 THOUSANDS_OR_DECIMAL = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+SIGNS = str.maketrans(",．−－", "..--")
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "1,0", "x", "wahr", "vrai", "是"), 1.0)
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "0,0", "", "falsch", "faux", "否"), 0.0)
 
@@ -56,11 +57,11 @@ class Sheet:
         def parse(text: str) -> float:
             if not text and blank is not None:
                 return blank
-            if text.lower() in TRUTHS and text.isalpha() and column == "start":
+            if column == "start" and text.isalpha():
                 return TRUTHS[text.lower()]
             if THOUSANDS_OR_DECIMAL.fullmatch(text) and text[-4] != mark:
                 raise ValueError(text)
-            top, slash, bottom = text.replace(",", ".").replace("−", "-").removesuffix("%").partition("/")
+            top, slash, bottom = text.translate(SIGNS).removesuffix("%").partition("/")
             value = float(top) / (float(bottom) if slash else 1) / (100 if text.endswith("%") else 1)
             if not np.isfinite(value):
                 raise ValueError(text)
@@ -85,7 +86,8 @@ def read_sheet(path: Path, headings: Mapping[str, Sequence[str]], required: Sequ
         delimiter, skipped, header = _find_header(path, text, meaning, required)
         reader = csv.reader(islice(io.StringIO(text), skipped, None), delimiter=delimiter, skipinitialspace=True)
         numbered = ((skipped + reader.line_num, row) for row in reader)
-        rows = {line: row for line, row in numbered if "".join(row).strip() and row != header}
+        # Tuples, because the garbage collector would keep going over a million lists.
+        rows = {line: tuple(row) for line, row in numbered if "".join(row).strip() and row != header}
     except csv.Error as error:
         raise InputError(f"{path} is not a sound CSV file: {error}. Check its quotation marks.") from None
     places = {}

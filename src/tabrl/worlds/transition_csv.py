@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -33,6 +34,7 @@ def read_csv(path: Path, start: Any = None) -> MDP:
     sheet = read_sheet(path, HEADINGS, REQUIRED)
     mark = sheet.decimal_mark(["probability", "reward", "noise", "start", "gamma"])
     state_names, (state, next_state) = _numbered(sheet, "state", "next_state")
+    _check_spelling(sheet, state_names, state, next_state)
     action_names, (action,) = _numbered(sheet, "action")
     outcomes: dict[str, Any] = {"next_state": next_state, "reward": sheet.numbers("reward", mark)}
     outcomes["probability"] = (
@@ -96,13 +98,13 @@ def _name(text: str) -> str:
         raise ValueError(text)
     if number := INTEGER.match(text):
         return str(int(number.group()))
-    return text.removeprefix("'") if FORMULA.match(text) else text
+    return " ".join((text.removeprefix("'") if FORMULA.match(text) else text).split())
 
 
 def _numbered(sheet: Sheet, *columns: str) -> tuple[list[str], list[Ints]]:
     """The names, and each column as numbers. Names count in order of appearance; numbers stay, if they can."""
     cells = [sheet.parsed(column, _name, "a name or a number") for column in columns]
-    names = list(dict.fromkeys(name for column in cells for name in column))
+    names = list(dict.fromkeys(chain(*cells)))
     if all(map(INTEGER.match, names)):
         numbers = sorted(map(int, names))
         few_gaps = numbers[0] >= 0 and numbers[-1] < 4 * len(numbers)
@@ -115,15 +117,25 @@ def _unless_counting(names: list[str]) -> tuple[str, ...]:
     return () if all(name == str(index) for index, name in enumerate(names)) else tuple(names)
 
 
+def _check_spelling(sheet: Sheet, names: list[str], state: Ints, next_state: Ints) -> None:
+    """Two states whose names differ only in case are a slip, unless each is both entered and left."""
+    first_spelled: dict[str, int] = {}
+    in_full_use = set(np.intersect1d(state, next_state).tolist())
+    for index, name in enumerate(names):
+        twin = first_spelled.setdefault(name.casefold(), index)
+        if twin != index and len(name) > 1 and not {twin, index} <= in_full_use:
+            row = int(((state == index) | (next_state == index)).argmax())
+            raise sheet.fault(row, f'"{name}" and "{names[twin]}" differ only in case. Spell a state one way.')
+
+
 def _declared_ends(sheet: Sheet, state: Ints, next_state: Ints, notes: list[str]) -> Bools:
-    """The terminated column. A state with no rows is an end too, unless it looks like a slip of the keyboard."""
+    """The terminated column. Only where there is none may a state with no rows pass for an end."""
     has_column = "terminated" in sheet.columns
     declared = sheet.flags("terminated") > 0 if has_column else np.zeros(len(state), bool)
     rows = np.flatnonzero(~np.isin(next_state, state) & ~declared).tolist()
-    spellings = {name.casefold() for name in sheet.columns["state"]} if rows else set()
-    for row in rows:
-        if (name := sheet.columns["next_state"][row]).casefold() in spellings or has_column:
-            raise sheet.fault(row, f'the state "{name}" has no rows. Check its spelling, or set terminated to true.')
+    if rows and has_column:
+        name = sheet.columns["next_state"][rows[0]]
+        raise sheet.fault(rows[0], f'the state "{name}" has no rows. Check its spelling, or set terminated to true.')
     if ends := list(dict.fromkeys(sheet.columns["next_state"][row] for row in rows)):
         notes.append(f"States with no rows end the episode: {', '.join(ends[:5])}{', ...' * (len(ends) > 5)}.")
     return declared

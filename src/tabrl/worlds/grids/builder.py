@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabrl.model import MDP, Cell, Layout
-from tabrl.model.arrays import Bools, Ints, hand_over, offsets
+from tabrl.model.arrays import Ints, hand_over, offsets
 from tabrl.model.limits import check_size
 from tabrl.worlds.grids.description import KINDS, MOVES, Grid, Tile
 
 MAX_LABELLED_CELLS = 10_000  # on a larger map nobody could read them
+WALLED, AT_REST, MOVING = range(3)
 
 Step = tuple[int, int, int]  # rows down, columns right, and the gust
 Columns = dict[str, Any]
@@ -42,16 +43,13 @@ class Cells:
 def build(grid: Grid) -> MDP:
     cells = Cells(grid)
     branches = [_branches(grid, *MOVES[move]) for move in grid.moves]
-    steps = [step for chances in branches for step in chances]
-    check_size(grid.name, len(cells.letters), len(branches), len(cells.letters) * len(steps))
-    reached = {step: _reach(grid, cells, step) for step in set(steps)}
-    outcomes = _arrive(grid, cells, np.stack([reached[step] for step in steps], axis=1), steps)
-    outcomes["probability"] = np.tile([p for chances in branches for p in chances.values()], (len(cells.letters), 1))
-    action_starts = offsets(np.array([len(chances) for chances in branches]))[:-1]
-    kept = _keep(cells, outcomes, action_starts)
+    check_size(grid.name, len(cells.letters), len(branches), len(cells.letters) * sum(map(len, branches)))
+    outcomes = _restart_after_falls(grid, cells, _outcomes(grid, cells, branches))
+    for column in outcomes.values():
+        hand_over(column)
     world = MDP(
         n_actions=len(branches),
-        **_flatten(grid, cells, outcomes, kept, action_starts),
+        **outcomes,
         start=cells.start / cells.start.sum(),
         name=grid.name,
         gamma=grid.gamma,
@@ -93,50 +91,62 @@ def _reach(grid: Grid, cells: Cells, step: Step) -> Ints:
     return state(rows, columns).ravel()
 
 
-def _arrive(grid: Grid, cells: Cells, reached: Ints, steps: list[Step]) -> Columns:
-    """What happens on reaching cells, as (states, branches) arrays."""
+def _outcomes(grid: Grid, cells: Cells, branches: list[dict[Step, float]]) -> Columns:
+    """The MDP's outcome arrays. A wall has no actions, and each action at an end stays there for nothing."""
+    steps, widths = [step for chances in branches for step in chances], np.array(list(map(len, branches)), np.int8)
+    fixed = ~cells.each(lambda tile: tile.can_leave)
+    role = np.select([(cells.kind == Cell.WALL) & fixed, cells.terminal & fixed], [WALLED, AT_REST], MOVING)
+    counts = np.array([0 * widths, widths > 0, widths])  # for each role, each action's number of outcomes
+    kept = np.array([np.concatenate([np.arange(w) < n for w, n in zip(widths, row, strict=True)]) for row in counts])[
+        role
+    ]
+    per_state = counts.sum(axis=1)[role]
+
+    def each_branch(values: list[Any]) -> NDArray[Any]:
+        return np.asarray(np.broadcast_to(values, kept.shape)[kept])
+
+    def leaving(values: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(values, per_state)
+
+    reach = {step: _reach(grid, cells, step) for step in set(steps)}
+    reached = np.array([reach[step] for step in steps]).T[kept]
+    origin = leaving(np.arange(len(kept), dtype=np.int32))
     own_reward = cells.each(lambda tile: grid.step_reward if tile.reward is None else tile.reward, float)
     jump, teleport = cells.links(lambda tile: tile.jump), cells.links(lambda tile: tile.teleport)
     reward = np.where(jump < 0, own_reward, grid.step_reward)[reached]
     hazard = np.isin(cells.kind, [Cell.CLIFF, Cell.HOLE, Cell.OBSTACLE])[reached]
-    stayed = reached == np.arange(len(reached), dtype=np.int32)[:, None]
+    probability = each_branch([chance for chances in branches for chance in chances.values()])
     if grid.bump_reward is not None:
-        reward[stayed & [step[:2] != (0, 0) for step in steps]] = grid.bump_reward
+        reward[(reached == origin) & each_branch([step[:2] != (0, 0) for step in steps])] = grid.bump_reward
     if (teleport >= 0).any():
-        reached = np.where((teleport[reached] < 0) | stayed, reached, teleport[reached])
-    jumping = jump >= 0
-    reached[jumping], reward[jumping], hazard[jumping] = jump[jumping, None], own_reward[jumping, None], False
-    return {"next_state": reached, "reward": reward, "terminated": cells.terminal[reached], "hazard": hazard}
+        reached = np.where((teleport[reached] < 0) | (reached == origin), reached, teleport[reached])
+    jumps = np.flatnonzero(leaving(jump >= 0))
+    reached[jumps], reward[jumps], hazard[jumps] = jump[origin[jumps]], own_reward[origin[jumps]], False
+    rests = np.flatnonzero(leaving(role == AT_REST))
+    reached[rests], reward[rests], hazard[rests], probability[rests] = origin[rests], 0, False, 1
+    return {
+        "first": offsets(counts[role]),
+        "probability": probability,
+        "next_state": reached,
+        "reward": reward,
+        "terminated": cells.terminal[reached],
+        "hazard": hazard,
+    }
 
 
-def _keep(cells: Cells, outcomes: Columns, action_starts: Ints) -> Bools:
-    """Which branches are kept. A wall has none, and each action at an end stays there for nothing."""
-    fixed = ~cells.each(lambda tile: tile.can_leave)
-    ends = np.flatnonzero(cells.terminal & fixed)
-    at_rest = {"probability": 1, "next_state": ends[:, None], "reward": 0, "terminated": True, "hazard": False}
-    for name, value in at_rest.items():
-        outcomes[name][ends] = value
-    kept = np.ones(outcomes["next_state"].shape, bool)
-    kept[ends] = False
-    kept[np.ix_(ends, action_starts)] = True
-    kept[(cells.kind == Cell.WALL) & fixed] = False
-    return kept
-
-
-def _flatten(grid: Grid, cells: Cells, outcomes: Columns, kept: Bools, action_starts: Ints) -> Columns:
-    """The MDP's outcome arrays, in which a fall from a cliff becomes one outcome for each start."""
-    first = offsets(np.add.reduceat(kept, action_starts, axis=1, dtype=np.int32).ravel())
-    flat = {name: outcomes.pop(name)[kept] for name in list(outcomes)}  # popped, to free each as it is copied
-    if (restarts := (cells.kind == Cell.CLIFF) & ~cells.terminal).any():
-        starts, falls = np.flatnonzero(cells.start), restarts[flat["next_state"]]
-        check_size(grid.name, len(kept), len(action_starts), len(falls) + int(falls.sum()) * (len(starts) - 1))
-        if len(starts) > 1:
-            repeats = np.where(falls, len(starts), 1)
-            flat = {name: np.repeat(column, repeats) for name, column in flat.items()}
-            first, falls = offsets(repeats)[first], np.repeat(falls, repeats)
-        flat["next_state"][falls] = np.tile(starts, falls.sum() // len(starts))
-        flat["probability"][falls] /= len(starts)
-    return {name: hand_over(column) for name, column in {"first": first, **flat}.items()}
+def _restart_after_falls(grid: Grid, cells: Cells, outcomes: Columns) -> Columns:
+    """A fall from a cliff becomes one outcome for each start."""
+    if not (restarts := (cells.kind == Cell.CLIFF) & ~cells.terminal).any():
+        return outcomes
+    starts, falls = np.flatnonzero(cells.start), restarts[outcomes["next_state"]]
+    if len(starts) > 1:
+        repeats, first = np.where(falls, len(starts), 1), outcomes.pop("first")
+        check_size(grid.name, len(restarts), len(grid.moves), int(repeats.sum()))
+        outcomes = {name: np.repeat(column, repeats) for name, column in outcomes.items()}
+        outcomes["first"], falls = offsets(repeats)[first], np.repeat(falls, repeats)
+    outcomes["next_state"][falls] = np.tile(starts, falls.sum() // len(starts))
+    outcomes["probability"][falls] /= len(starts)
+    return outcomes
 
 
 def _labels(grid: Grid, cells: Cells) -> dict[int, str]:

@@ -1,5 +1,6 @@
 """Gymnasium in: an id or an environment becomes a model if it has one that can be trusted, and a BlackBox if not."""
 
+import copy
 import importlib
 import inspect
 from dataclasses import replace
@@ -17,6 +18,7 @@ from tabrl.worlds.grids import Grid
 from tabrl.worlds.gym import copies, toy_text
 from tabrl.worlds.gym.blackbox import BlackBox, World
 from tabrl.worlds.gym.copies import Env
+from tabrl.worlds.gym.interface import check_interface
 from tabrl.worlds.gym.outward import WorldEnv
 from tabrl.worlds.gym.spaces import axes_of
 from tabrl.worlds.options import check_options, defaults_of
@@ -73,9 +75,10 @@ def from_env(env: Env, options: dict[str, Any], recipe: tuple[str, dict[str, Any
     masked, bins, bounds = options.get("action_mask", False), options.get("bins"), options.get("bounds")
     if masked and not isinstance(inner, TaxiEnv):
         raise InputError(f"action_mask is an option of Taxi, not of {name}. Leave it out.")
+    if not type(inner).__module__.startswith(("gymnasium.", "tabrl.")):
+        check_interface(name, copies.private_copy(inner) or inner)
     found = _model(name, env, masked)
-    names = () if copies.meddler(env) else toy_text.ACTION_NAMES.get(type(inner).__name__, ())
-    names = names if len(names) == actions.n else ()
+    names = () if copies.meddler(env) else toy_text.action_names(inner)
     if isinstance(found, MDP):
         axes_of(name, env, bins, bounds)  # refuses bins where there is nothing to bin
         limit = min(filter(None, (copies.limit_of(env), found.time_limit)), default=None)
@@ -85,7 +88,7 @@ def from_env(env: Env, options: dict[str, Any], recipe: tuple[str, dict[str, Any
 
     twin = None if recipe else copies.private_copy(env)
     box = BlackBox(
-        axes=axes_of(name, copies.with_limit(twin, copies.limit_of(env), True) if twin else env, bins, bounds),
+        axes=axes_of(name, copy.deepcopy(twin) if twin else env, bins, bounds),
         n_actions=int(actions.n),
         action_offset=int(actions.start),
         name=name,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,22 +82,20 @@ def _each(option: str, given: Any, count: int) -> list[Any]:
     return values
 
 
-def _bounds(env: Env, parts: list[Part], given: Any) -> list[tuple[float, float]]:
+def _bounds(env: Env, parts: list[Part], given: Any) -> list[Any]:
     """Each part's bounds: the user's, else the space's, else the range that random play covers."""
-    try:
-        if given is not None and len(given) == 2 and all(map(np.isscalar, given)):
-            given = [given] * len(parts)
-        pairs = zip(_each("bounds", given, len(parts)), parts, strict=True)
-        chosen = np.array([(part.low, part.high) if pair is None else pair for pair, part in pairs], float)
-        low, high = chosen.T
-    except InputError:
-        raise
-    except (TypeError, ValueError):
-        raise InputError(f"bounds must be a (low, high) or None for each number, not {brief(given)}.") from None
-    is_open = (np.abs(chosen) >= UNBOUNDED) & np.array([[pair is None] for pair in _each("", given, len(parts))])
-    if is_open.any():
-        low, high = np.where(is_open | (low == high)[:, None], _survey(env, parts), chosen).T
-    return [(a, b + (a == b)) for a, b in zip(low.tolist(), high.tolist(), strict=True)]
+    pairs = [given] * len(parts) if _is_pair(given) else _each("bounds", given, len(parts))
+    if not all(pair is None or _is_pair(pair) for pair in pairs):
+        raise InputError(f"bounds must be a (low, high) or None for each number, not {brief(given)}.")
+    known = np.array([(part.low, part.high) for part in parts])
+    if (is_open := (np.abs(known) >= UNBOUNDED) & [[pair is None] for pair in pairs]).any():
+        known = np.where(is_open, _survey(env, parts), known)
+    defaults = [(low, high if high > low else low + 1) for low, high in known.tolist()]
+    return [default if pair is None else tuple(map(float, pair)) for pair, default in zip(pairs, defaults, strict=True)]
+
+
+def _is_pair(given: Any) -> bool:
+    return isinstance(given, list | tuple | np.ndarray) and len(given) == 2 and all(isinstance(x, Real) for x in given)
 
 
 def _survey(env: Env, parts: list[Part]) -> Floats:

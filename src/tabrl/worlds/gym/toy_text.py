@@ -55,6 +55,12 @@ GRIDS: dict[Any, Callable[..., Grid]] = {
 }
 
 
+def action_names(env: Any) -> tuple[str, ...]:
+    theirs = [kind.__name__ for kind in type(env).__mro__ if kind.__module__.startswith("gymnasium.envs.")]
+    names = ACTION_NAMES.get(theirs[0], ()) if theirs else ()
+    return names if len(names) == env.action_space.n else ()
+
+
 def follows_its_table(env: Any) -> bool:
     """Whether `step` and `reset` are Gymnasium's own, which draw from `P` and the start distribution as they stand."""
     kind = next((kind for kind in (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv) if isinstance(env, kind)), None)
