@@ -1,10 +1,10 @@
-"""A world as the solvers read it: each action's expected reward, its chance of ending, and where else it leads."""
+"""A world as the solvers read it: its outcomes, and each action's expected reward and chance of ending."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tabrl.kernel import inline, kernel
+from tabrl.kernel import kernel
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.model.checks import number
@@ -23,38 +23,60 @@ class Dynamics(NamedTuple):
     n_states: int
     n_actions: int
     first: Ints
-    successor: Ints  # of the outcomes that do not end the episode
+    successor: Ints  # unsigned, so that compiled code need not allow for negative indices
     chance: Floats
+    terminated: Bools
     reward: Floats  # (pairs,), -inf for an illegal action
     ending: Floats  # (pairs,), the chance that the episode ends
     gamma: float
     baseline: float
+    most_outcomes: int = 0  # of any one action
 
 
-def dynamics_of(world: MDP, gamma: float) -> Dynamics:
-    usual = _usual_reward(world) if gamma <= HIGHEST_GAMMA_WITH_BASELINE else 0.0
-    pairs, onward = len(world.first) - 1, len(world.terminated) - int(np.count_nonzero(world.terminated))
-    dynamics = Dynamics(
-        world.n_states,
-        int(world.n_actions),
-        first=np.zeros(pairs + 1, np.int64),
-        successor=np.empty(onward, np.uint32),  # unsigned, so that compiled code need not allow for negative indices
-        chance=np.empty(onward),
-        reward=np.empty(pairs),
-        ending=np.empty(pairs),
-        gamma=float(gamma),
-        baseline=usual / (1 - gamma) if usual else 0.0,
-    )
-    _condense(world.first, world.probability, world.next_state, world.reward, world.terminated, usual, dynamics)
-    return dynamics
+def dynamics_of(world: MDP, gamma: float, use_baseline: bool = True) -> Dynamics:
+    usual = _usual_reward(world) if use_baseline and gamma <= HIGHEST_GAMMA_WITH_BASELINE else 0.0
+    outcomes = world.first, world.next_state.view(np.uint32), world.probability, world.terminated
+    reward, ending = np.empty((2, len(world.first) - 1))
+    baseline = usual / (1 - gamma) if usual else 0.0
+    dynamics = Dynamics(world.n_states, world.n_actions, *outcomes, reward, ending, gamma, baseline)
+    return dynamics._replace(most_outcomes=_sum_up(dynamics, world.reward, usual))
+
+
+def onward(dynamics: Dynamics) -> tuple[Ints, Ints]:
+    """The pair and the successor of each outcome that does not end the episode."""
+    pairs = np.repeat(np.arange(len(dynamics.reward), dtype=np.uint32), np.diff(dynamics.first))
+    goes_on = ~dynamics.terminated
+    return pairs[goes_on], dynamics.successor[goes_on]
 
 
 def action_values(dynamics: Dynamics, values: Floats) -> Floats:
     """(states, actions): the worth of each action, when `values` follow."""
     q = np.empty((dynamics.n_states, dynamics.n_actions))
     with np.errstate(invalid="ignore"):
-        _fill_action_values(dynamics, values, q)
+        _fill_action_values(dynamics, values, q.ravel())
     return q
+
+
+def best_of(legal: Bools, q: Floats | Bools) -> Ints:
+    """The first best action in each state. It is legal even where every action is worth -inf."""
+    actions = q.argmax(axis=1)
+    hopeless = ~legal[np.arange(len(q)), actions]
+    actions[hopeless] = legal[hopeless].argmax(axis=1)
+    return np.asarray(actions)
+
+
+def near_best(legal: Bools, q: Floats, slack: Floats | float) -> Bools:
+    """The legal actions that could be the best, if each entry of `q` could be off by `slack`."""
+    return np.asarray(legal & (q + slack >= (q - slack).max(axis=1, keepdims=True)))
+
+
+def sample_of(count: int) -> Ints:
+    """Up to a thousand indices, spread by a prime step so that they fall in with no pattern in the model."""
+    return np.arange(min(count, 1000)) * 2_147_483_647 % count
+
+
+def is_deterministic(world: MDP) -> bool:
+    return len(world.reward) <= len(world.first) and len(world.reward) == np.count_nonzero(world.legal)
 
 
 def legal_actions(dynamics: Dynamics) -> Bools:
@@ -67,7 +89,7 @@ def by_state(dynamics: Dynamics, for_pairs: Floats) -> Floats:
 
 def true_values(world: MDP, dynamics: Dynamics, values: Floats) -> Floats:
     """Put the baseline back. A state with no action is worth nothing."""
-    has_action = np.diff(world.first[:: world.n_actions]) > 0
+    has_action = world.first[world.n_actions :: world.n_actions] > world.first[: -1 : world.n_actions]
     return np.where(has_action, values + dynamics.baseline, 0.0)
 
 
@@ -85,51 +107,36 @@ def discount(world: MDP, gamma: float | None) -> float:
     return number("gamma", world.gamma if gamma is None else gamma, 0, 1)
 
 
-@inline
-def action_value(dynamics: Dynamics, values: Floats, pair: int) -> float:
-    future = 0.0
-    for outcome in range(dynamics.first[pair], dynamics.first[pair + 1]):
-        future += dynamics.chance[outcome] * values[dynamics.successor[outcome]]
-    return float(dynamics.reward[pair] + dynamics.gamma * future)
-
-
 @kernel
 def _fill_action_values(dynamics: Dynamics, values: Floats, q: Floats) -> None:
-    for state in range(dynamics.n_states):
-        for action in range(dynamics.n_actions):
-            q[state, action] = action_value(dynamics, values, state * dynamics.n_actions + action)
+    for pair in range(len(q)):
+        future = 0.0
+        for outcome in range(dynamics.first[pair], dynamics.first[pair + 1]):
+            if not dynamics.terminated[outcome]:
+                future += dynamics.chance[outcome] * values[dynamics.successor[outcome]]
+        q[pair] = dynamics.reward[pair] + dynamics.gamma * future
 
 
 def _usual_reward(world: MDP) -> float:
-    """The reward that most steps pay, or zero if there is none."""
-    sample = np.linspace(0, len(world.reward) - 1, min(len(world.reward), 1009)).astype(np.int64)
-    rewards = np.sort(world.reward[sample][~world.terminated[sample]])
-    if not len(rewards):
-        return 0.0
-    middle = rewards[len(rewards) // 2]
-    return float(middle) if np.mean(rewards == middle) >= 0.5 else 0.0
+    """The highest reward that a fifth of all steps pay, or zero if there is none."""
+    sample = sample_of(len(world.reward))
+    rewards, counts = np.unique(world.reward[sample][~world.terminated[sample]], return_counts=True)
+    common = rewards[5 * counts >= counts.sum()]
+    return float(common[-1]) if len(common) else 0.0
 
 
 @kernel
-def _condense(
-    first: Ints, probability: Floats, next_state: Ints, reward: Floats, terminated: Bools, usual: float, into: Dynamics
-) -> None:
-    kept = 0
-    for pair in range(len(into.reward)):
+def _sum_up(dynamics: Dynamics, reward: Floats, usual: float) -> int:
+    most_outcomes = 0
+    for pair in range(len(dynamics.reward)):
+        begin, end = np.uint32(dynamics.first[pair]), np.uint32(dynamics.first[pair + 1])
         expected = size = ending = 0.0
-        for outcome in range(first[pair], first[pair + 1]):
-            if terminated[outcome]:
-                ending += probability[outcome]
-                share = probability[outcome] * (reward[outcome] - into.baseline)
-            else:
-                into.successor[kept] = next_state[outcome]
-                into.chance[kept] = probability[outcome]
-                kept += 1
-                share = probability[outcome] * (reward[outcome] - usual)
-            expected += share
-            size += abs(share)
+        for outcome in range(begin, end):
+            chance, terminated = dynamics.chance[outcome], dynamics.terminated[outcome]
+            share = chance * (reward[outcome] - (dynamics.baseline if terminated else usual))
+            expected, size, ending = expected + share, size + abs(share), ending + chance * terminated
         if abs(expected) < 2 * ROUNDING * size:  # a fair bet must not pass for an endless source of reward
             expected = 0.0
-        into.reward[pair] = expected if first[pair] < first[pair + 1] else -np.inf
-        into.ending[pair] = ending
-        into.first[pair + 1] = kept
+        dynamics.reward[pair], dynamics.ending[pair] = expected if begin < end else -np.inf, ending
+        most_outcomes = max(most_outcomes, dynamics.first[pair + 1] - dynamics.first[pair])
+    return int(most_outcomes)

@@ -124,9 +124,10 @@ def _enter(dynamics: Dynamics, chances: Floats, search: Search, depth: int, stat
             size += chance * abs(dynamics.reward[pair])
             ending += chance * dynamics.ending[pair]
             for outcome in range(dynamics.first[pair], dynamics.first[pair + 1]):
-                steps.state[end] = dynamics.successor[outcome]
-                steps.weight[end] = dynamics.gamma * chance * dynamics.chance[outcome]
-                end += 1
+                if not dynamics.terminated[outcome]:
+                    steps.state[end] = dynamics.successor[outcome]
+                    steps.weight[end] = dynamics.gamma * chance * dynamics.chance[outcome]
+                    end += 1
     if end == steps.first[depth]:
         ending = 1.0  # also where the policy takes no action
     search.path[depth], search.mark[state] = state, ON_PATH

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
-from tabrl.planning import horizon
+from tabrl.model.checks import whole
+from tabrl.planning import scoring
 from tabrl.planning.chains import worth_of
 from tabrl.planning.dynamics import action_values, at_start, discount, dynamics_of, true_values
+from tabrl.planning.history import History, Sweep
 from tabrl.planning.policies import policy_table
 from tabrl.worlds import model_of
 
@@ -31,7 +35,18 @@ class Evaluation:
     @cached_property
     def score(self) -> float:
         """The expected return, undiscounted, within `world.episode_cap` steps."""
-        return horizon.score(self.world, dynamics_of(self.world, 1.0), self.policy)
+        return scoring.score(self.world, dynamics_of(self.world, 1.0), self.policy)
+
+    def sweeps(self, count: int) -> tuple[Sweep, ...]:
+        """How iterative policy evaluation gets here (Sutton & Barto, 4.1): zeros, then `count` synchronous sweeps."""
+        history, count = History(self.world), whole("The number of sweeps", count, 0)
+        history.check_room(count + 1)
+        dynamics = dynamics_of(self.world, self.gamma, use_baseline=False)
+        history.add(dynamics, np.zeros(self.world.n_states))
+        for _ in range(count):
+            q = np.where(self.world.legal, history.sweeps[-1].q, 0.0)
+            history.add(dynamics, (self.policy * q).sum(axis=1))
+        return tuple(history.sweeps)
 
     def __repr__(self) -> str:
         return f"<Evaluation on {self.world.name}: start value {self.start_value:.6g} at gamma {self.gamma:g}>"

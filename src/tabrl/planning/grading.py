@@ -11,13 +11,15 @@ import numpy as np
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats
 from tabrl.model.checks import whole
-from tabrl.planning import horizon
 from tabrl.planning.chains import worth_of_each
-from tabrl.planning.dynamics import discount, dynamics_of
+from tabrl.planning.dynamics import by_state, discount, dynamics_of
+from tabrl.planning.exact import exact_optimum
+from tabrl.planning.graph import reachable
 from tabrl.planning.policies import checked_tables, greedy_tables
-from tabrl.planning.policy_iteration import TIE, Problem
+from tabrl.planning.policy_iteration import FAINTEST, TIE, Problem
+from tabrl.planning.scoring import score
 from tabrl.planning.solution import Solution
-from tabrl.planning.solver import exact_optimum, exact_solution
+from tabrl.planning.solver import exact_solution
 from tabrl.worlds import model_of
 
 Part = TypeVar("Part")
@@ -54,14 +56,18 @@ def grade(world: Any, q: Any, gamma: float | None = None, workers: int | None = 
         values, sizes, loops = worth_of_each(dynamics, chances, starts).at(starts)
         lost = ~np.isfinite(values)
         shortfall = np.where(lost, np.inf, best_values - np.where(lost, 0.0, values))
-        matches = ~lost & (shortfall <= TIE * (sizes + best_sizes)) & (best_loops | ~loops)
+        matches = ~lost & (shortfall <= TIE * (sizes + best_sizes + FAINTEST)) & (best_loops | ~loops)
         value = (np.where(lost, -np.inf, values) * model.start[starts]).sum(axis=1) + dynamics.baseline
         regret = (np.where(matches, 0.0, np.maximum(shortfall, 0.0)) * model.start[starts]).sum(axis=1)
         value[diverged] = regret[diverged] = np.nan
         return value, regret, matches.all(axis=1) & ~diverged, np.any(loops, axis=1) & model.episodic, diverged
 
     columns = zip(*_in_batches(grade_batch, model, tables, workers), strict=True)
-    return Grades(exact_solution(problem, best), *map(np.concatenate, columns))
+    grades = Grades(exact_solution(problem, best), *map(np.concatenate, columns))
+    if grades.optimal.any() and best_sizes.min() < FAINTEST and _discount_hides_rewards(problem):
+        milder = grade(model, tables[grades.optimal], dynamics.gamma**0.5, workers)
+        grades.optimal[grades.optimal.copy()] = milder.optimal
+    return grades
 
 
 def scores(world: Any, q: Any, workers: int | None = None) -> Floats:
@@ -71,9 +77,16 @@ def scores(world: Any, q: Any, workers: int | None = None) -> Floats:
 
     def score_batch(batch: Floats) -> Floats:
         chances, diverged = greedy_tables(model, batch)
-        return np.where(diverged, np.nan, [horizon.score(model, dynamics, policy) for policy in chances])
+        return np.where(diverged, np.nan, [score(model, dynamics, policy) for policy in chances])
 
     return np.concatenate(_in_batches(score_batch, model, tables, workers))
+
+
+def _discount_hides_rewards(problem: Problem) -> bool:
+    """Thousands of steps from the goal, every value rounds to zero. Routes are then compared at a milder discount."""
+    world, dynamics, _ = problem
+    rewards = by_state(dynamics, dynamics.reward)[world.legal & reachable(world)[:, np.newaxis]]
+    return 0 < dynamics.gamma < 0.99 and bool((rewards > 0).any())
 
 
 def _in_batches(work: Callable[[Floats], Part], world: MDP, tables: Floats, workers: int | None) -> list[Part]:

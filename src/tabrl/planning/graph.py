@@ -6,25 +6,25 @@ import numpy as np
 
 from tabrl.kernel import kernel
 from tabrl.model.arrays import Bools, Ints
-from tabrl.planning.dynamics import Dynamics, action_values, any_action, by_state, dynamics_of
+from tabrl.planning.dynamics import Dynamics, action_values, any_action, by_state, dynamics_of, onward
 from tabrl.worlds import model_of
 
 NEVER = np.iinfo(np.int64).max
 
 
 class Links(NamedTuple):
-    """The pairs linked to state s are `pair[first[s]:first[s + 1]]`."""
+    """Source i is linked to `target[first[i]:first[i + 1]]`."""
 
     first: Ints
-    pair: Ints
+    target: Ints
 
 
 def reachable(world: Any) -> Bools:
     """For each state, whether some episode can be in it with a choice to make."""
     model = model_of(world)
-    dynamics = dynamics_of(model, 1.0)
-    onward = Links(dynamics.first[:: model.n_actions].copy(), dynamics.successor)
-    steps, _ = _spread(onward, model.start > 0, np.ones((model.n_states, 1), np.bool_))
+    pairs, successors = onward(dynamics_of(model, 1.0))
+    links = linking(pairs // model.n_actions, successors, model.n_states)
+    steps, _ = _spread(links, model.start > 0, np.ones((model.n_states, 1), np.bool_))
     return steps < NEVER
 
 
@@ -37,9 +37,13 @@ def can_end(world: Any) -> bool:
 
 def arrivals(dynamics: Dynamics) -> Links:
     """For each state, the pairs that can lead to it."""
-    counts = np.bincount(dynamics.successor, minlength=dynamics.n_states)
-    order = np.argsort(dynamics.successor, kind="stable")
-    return Links(np.append(0, counts.cumsum()), _pair_by_outcome(dynamics)[order])
+    pairs, successors = onward(dynamics)
+    return linking(successors, pairs, dynamics.n_states)
+
+
+def linking(sources: Ints, targets: Ints, n_sources: int) -> Links:
+    first = np.append(0, np.bincount(sources, minlength=n_sources).cumsum())
+    return Links(first, targets[np.argsort(sources, kind="stable")].astype(np.uint32, copy=False))
 
 
 def avoiding(links: Links, bad: Bools, allowed: Bools) -> Bools:
@@ -77,9 +81,9 @@ def recurrent_state(dynamics: Dynamics, taken: Bools, among: Bools) -> int:
     """A state to which the actions taken keep returning, without ever leaving `among`."""
     from scipy import sparse
 
-    pairs = _pair_by_outcome(dynamics)
+    pairs, successors = onward(dynamics)
     used = taken.ravel()[pairs]
-    source, target = pairs[used] // dynamics.n_actions, dynamics.successor[used]
+    source, target = pairs[used] // dynamics.n_actions, successors[used]
     moves = sparse.csr_array((np.ones(len(source)), (source, target)), (dynamics.n_states,) * 2)
     _, component = sparse.csgraph.connected_components(moves, connection="strong")
     leaky = component[source[component[source] != component[target]]]
@@ -88,14 +92,10 @@ def recurrent_state(dynamics: Dynamics, taken: Bools, among: Bools) -> int:
 
 def _standing_still(dynamics: Dynamics) -> Bools:
     """Which actions do nothing but stay. They never help to get out, and slow the search for those that do."""
-    pairs = _pair_by_outcome(dynamics)
+    pairs, successors = onward(dynamics)
     moves = dynamics.ending > 0
-    moves[pairs[dynamics.successor != pairs // dynamics.n_actions]] = True
+    moves[pairs[successors != pairs // dynamics.n_actions]] = True
     return ~moves.reshape(dynamics.n_states, dynamics.n_actions)
-
-
-def _pair_by_outcome(dynamics: Dynamics) -> Ints:
-    return np.repeat(np.arange(len(dynamics.reward), dtype=np.uint32), np.diff(dynamics.first))
 
 
 def _spread(links: Links, seeds: Bools, allowed: Bools, needed: Ints | None = None) -> tuple[Ints, Ints]:
@@ -120,7 +120,7 @@ def _search(links: Links, allowed: Bools, needed: Ints, queue: Ints, steps: Ints
         state = queue[head]
         head += 1
         for link in range(links.first[state], links.first[state + 1]):
-            pair = links.pair[link]
+            pair = links.target[link]
             if allowed[pair] and steps_by_pair[pair] == NEVER:
                 steps_by_pair[pair] = steps[state] + 1
                 owner = pair // n_actions

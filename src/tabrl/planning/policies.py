@@ -60,8 +60,11 @@ def checked_tables(world: MDP, q: Any, ndim: int) -> Floats:
     return tables
 
 
-def checked_actions(world: MDP, given: Floats) -> Ints:
+def checked_actions(world: MDP, policy: Any) -> Ints:
     """An action for each state. What is given for a state with no legal action does not matter."""
+    complaint = f"The policy must be a list of {world.n_states:,} action numbers, one for each state of {world.name}."
+    if (given := _numbers(policy, complaint)).shape != (world.n_states,):
+        raise InputError(complaint)
     known = np.isin(given, np.arange(world.n_actions))
     actions = np.where(known, given, 0).astype(np.int64)
     wrong = world.legal.any(axis=1) & ~(known & world.legal[np.arange(world.n_states), actions])

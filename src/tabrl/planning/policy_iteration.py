@@ -4,6 +4,7 @@ At γ = 1 it starts from a policy that is sure to end the episode, or to idle fo
 It changes an action only for a strictly better one, so a new cycle must gain reward, and then values are unbounded.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,21 @@ from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning import graph
 from tabrl.planning.chains import worth_of
-from tabrl.planning.dynamics import ROUNDING, Dynamics, action_values, any_action, by_state, legal_actions
+from tabrl.planning.dynamics import (
+    ROUNDING,
+    Dynamics,
+    action_values,
+    any_action,
+    best_of,
+    by_state,
+    legal_actions,
+    near_best,
+)
 from tabrl.planning.elimination import Worth
 from tabrl.planning.policies import following
 
 NOISE = 64 * ROUNDING  # a gain below this share of the rewards at stake may be rounding
+FAINTEST = 1e-280  # values much smaller than this have lost their digits
 TIE = 1e-10  # values that differ by less than this share of the rewards at stake are equal
 
 
@@ -35,45 +46,45 @@ class Attempt(NamedTuple):
     worth: Worth
 
 
+Watcher = Callable[[Attempt], None]
+
+
+def _ignore(stage: Attempt) -> None:
+    pass
+
+
 def attempt(problem: Problem, actions: Ints, acts: Bools | None = None) -> Attempt:
     acts = np.ones(len(actions), np.bool_) if acts is None else acts
     chances = following(problem.world.legal & acts[:, np.newaxis], actions, problem.epsilon)
     return Attempt(actions, acts, worth_of(problem.dynamics, chances))
 
 
-def optimum(problem: Problem, first: Ints, seen: list[Attempt] | None = None) -> Attempt:
-    """The best policy, improving on `first`. Every policy on the way is added to `seen`."""
+def optimum(problem: Problem, first: Ints, watch: Watcher = _ignore) -> Attempt:
+    """The best policy, improving on `first`. `watch` is shown every policy on the way."""
     current = attempt(problem, first)
     if problem.dynamics.gamma == 1:
-        current = _made_safe(problem, current, seen)
-    return _finishing(problem, _improved(problem, current, seen))
-
-
-def best_of(legal: Bools, q: Floats) -> Ints:
-    """The first best action in each state. It is legal even where every action is worth -inf."""
-    actions = q.argmax(axis=1)
-    hopeless = ~legal[np.arange(len(q)), actions]
-    actions[hopeless] = legal[hopeless].argmax(axis=1)
-    return np.asarray(actions)
+        current = _made_safe(problem, current, watch)
+    best = _improved(problem, current, watch)
+    finishing = _finishing(problem, best)
+    if finishing is not best:
+        watch(finishing)
+    return finishing
 
 
 def stakes(dynamics: Dynamics, worth: Worth) -> Floats:
     """(states, actions): the rewards at stake after each action, all counted as positive; zero if they are endless."""
     sizes = action_values(dynamics._replace(reward=abs(dynamics.reward)), worth.sizes)
-    return np.where(np.isfinite(sizes), sizes, 0.0)
+    return np.where(np.isfinite(sizes), sizes, 0.0) + FAINTEST
 
 
 def tied_for_best(dynamics: Dynamics, worth: Worth, share: float = TIE) -> Bools:
-    q, sizes = action_values(dynamics, worth.values), stakes(dynamics, worth)
-    surely_reached = (q - share * sizes).max(axis=1, keepdims=True)
-    return np.asarray(legal_actions(dynamics) & (q + share * sizes >= surely_reached))
+    return near_best(legal_actions(dynamics), action_values(dynamics, worth.values), share * stakes(dynamics, worth))
 
 
-def _improved(problem: Problem, current: Attempt, seen: list[Attempt] | None) -> Attempt:
+def _improved(problem: Problem, current: Attempt, watch: Watcher) -> Attempt:
     while True:
         _refuse_unbounded(problem, current)
-        if seen is not None:
-            seen.append(current)
+        watch(current)
         better = _improve_once(problem, current)
         if better is None:
             return current
@@ -116,7 +127,7 @@ def state_values(problem: Problem, q: Floats) -> Floats:
     return np.asarray(mean if epsilon == 1 else (1 - epsilon) * best + epsilon * mean)
 
 
-def _made_safe(problem: Problem, current: Attempt, seen: list[Attempt] | None) -> Attempt:
+def _made_safe(problem: Problem, current: Attempt, watch: Watcher) -> Attempt:
     """At γ = 1, improvement can stall on a policy that never ends, or that pays to end where idling is free."""
     dynamics, legal = problem.dynamics, problem.world.legal
     safe = current
@@ -133,8 +144,7 @@ def _made_safe(problem: Problem, current: Attempt, seen: list[Attempt] | None) -
     worse = sound & ~(current.worth.values >= safe.worth.values - NOISE * safe.worth.sizes)
     if not worse.any():
         return current
-    if seen is not None:
-        seen.append(current)
+    watch(current)
     return attempt(problem, np.where(worse, safe.actions, current.actions))
 
 
@@ -145,7 +155,7 @@ def _check_endless_states(problem: Problem, safe: Attempt) -> None:
     if not (by_state(dynamics, dynamics.reward)[endless] > 0).any():
         return
     # If one may stop anywhere for nothing, values are finite unless a cycle gains.
-    stopping = _improved(problem, attempt(problem, safe.actions, ~endless), None).worth
+    stopping = _improved(problem, attempt(problem, safe.actions, ~endless), _ignore).worth
     if problem.epsilon:
         settles = ~np.isnan(
             attempt(problem, best_of(world.legal, action_values(dynamics, stopping.values))).worth.values

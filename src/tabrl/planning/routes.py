@@ -16,7 +16,8 @@ from tabrl.planning.dynamics import dynamics_of
 from tabrl.planning.policies import greedy
 from tabrl.worlds import model_of
 
-Place = tuple[int, bool]  # a state, and whether the episode has ended
+GOES_ON, ENDS, ENDS_AT_HAZARD = range(3)
+Place = tuple[int, int]  # a state, and one of those three
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class Route:
 def route(world: Any, table: Any, start: int | None = None) -> Route:
     """The likeliest way for a Q table's greedy policy to end the episode or, if it can get stuck, to get stuck.
 
-    By default it sets out from the likeliest start, among those that can get stuck if there are any.
+    It ends in a hole or the like only if it can reach no other end. A route that does not loop stops where all
+    actions tie, since the table knows no way on. It sets out from the likeliest start, or the likeliest that can get
+    stuck if any can.
     """
     model = model_of(world)
     return route_of(model, greedy(model, table), start)
@@ -45,22 +48,27 @@ def route_of(world: MDP, chances: Floats, start: int | None = None) -> Route:
         raise InputError(f"A route cannot start at {start!r}: give a state of {world.name} that has a legal action.")
     start = int(start)
     states, actions = _likeliest_path(world, chances, start, stuck if loops[start] else None)
+    if not loops[start]:
+        undecided = np.append(((chances[states[:-1]] > 0) == world.legal[states[:-1]]).all(axis=1), True)
+        undecided[:-1] &= world.legal[states[:-1]].sum(axis=1) > 1
+        known = int(undecided.argmax())
+        return Route(np.array(states[: known + 1]), np.array(actions[:known], np.int64), loops=False)
     visited = set(states[:-1])
-    while loops[start] and states[-1] not in visited:
+    while states[-1] not in visited:
         visited.add(states[-1])
         steps = _steps(world, chances, states[-1])
         (state, _), action = max(steps, key=lambda step: (step[0][0] != states[-1], steps[step]))
         states.append(state)
         actions.append(action)
-    return Route(np.array(states), np.array(actions), bool(loops[start]))
+    return Route(np.array(states), np.array(actions), loops=True)
 
 
 def _likeliest_path(world: MDP, chances: Floats, start: int, goals: Bools | None) -> tuple[list[int], list[int]]:
     """Dijkstra's search, for one of the goals or else for the episode's end."""
     came_by: dict[Place, tuple[int, int]] = {}
-    frontier = [(0.0, (start, False), start, 0)]
+    frontier = [(False, 0.0, (start, GOES_ON), start, 0)]
     while True:
-        surprise, place, previous, action = heapq.heappop(frontier)
+        _, surprise, place, previous, action = heapq.heappop(frontier)
         state, ended = place
         if place in came_by or (ended and goals is not None):
             continue
@@ -68,19 +76,21 @@ def _likeliest_path(world: MDP, chances: Floats, start: int, goals: Bools | None
         if ended or (goals is not None and goals[state]):
             break
         for (onward, action), chance in _steps(world, chances, state).items():
-            heapq.heappush(frontier, (surprise - math.log(chance), onward, state, action))
+            heapq.heappush(frontier, (onward[1] == ENDS_AT_HAZARD, surprise - math.log(chance), onward, state, action))
     states, actions = [state], []
-    while place != (start, False):
+    while place != (start, GOES_ON):
         previous, action = came_by[place]
         states.append(previous)
         actions.append(action)
-        place = previous, False
+        place = previous, GOES_ON
     return states[::-1], actions[::-1]
 
 
 def _steps(world: MDP, chances: Floats, state: int) -> dict[tuple[Place, int], float]:
     steps: dict[tuple[Place, int], float] = defaultdict(float)
     for action in np.flatnonzero(chances[state]).tolist():
-        for probability, next_state, _, terminated in world.outcomes(state, action):
-            steps[(next_state, terminated), action] += chances[state, action] * probability
+        first = int(world.first[state * world.n_actions + action])
+        for outcome, (probability, next_state, _, terminated) in enumerate(world.outcomes(state, action), first):
+            end = ENDS if world.hazard is None or not world.hazard[outcome] else ENDS_AT_HAZARD
+            steps[(next_state, end if terminated else GOES_ON), action] += chances[state, action] * probability
     return steps

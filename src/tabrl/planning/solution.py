@@ -1,32 +1,107 @@
 """What `solve` returns."""
 
+from __future__ import annotations
+
+import html
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from tabrl import views
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning import horizon
 from tabrl.planning.dynamics import at_start
+from tabrl.planning.history import Sweep
+from tabrl.planning.scoring import REPORT_EFFORT, best_score
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from rich.console import RenderableType
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Solution:
-    """The best that can be done in a world. With `epsilon`, the best that can be done while exploring."""
+    """The best that can be done in a world. With `epsilon`, the best that can be done while exploring.
+
+    With a `horizon`, the values and the policy are those of the first step.
+    """
 
     world: MDP
     gamma: float
     epsilon: float
+    method: str
     values: Floats  # (states,)
-    q: Floats  # (states, actions), -inf for an illegal action
     policy: Ints  # (states,)
-    optimal_actions: Bools  # (states, actions), with every tie
-    error_bound: float  # no value is further than this from the truth
+    error_bound: float  # no value is further than this from the optimum, or from the policy's true value
+    history: tuple[Sweep, ...] = ()
+    horizon: int | None = None
+    policy_by_step: Ints | None = None  # (horizon, states)
+    _compare_actions: Callable[[], tuple[Floats, Bools]]
 
     @property
     def start_value(self) -> float:
         return at_start(self.world, self.values)
 
+    @property
+    def q(self) -> Floats:
+        """(states, actions): the worth of an action, when the best policy follows; -inf for an illegal one."""
+        return self._comparison[0]
+
+    @property
+    def optimal_actions(self) -> Bools:
+        """(states, actions): every action that is best, or too near the best to be told apart."""
+        return self._comparison[1]
+
     @cached_property
     def best_score(self) -> float:
         """The most that any policy can expect, undiscounted, within `world.episode_cap` steps."""
-        return horizon.best_score(self.world)
+        return best_score(self.world)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data. `best_score` is NaN where it would take more than a few seconds, and has not been asked for."""
+        numbers = ("gamma", "epsilon", "method", "horizon", "start_value", "error_bound")
+        return {
+            "world": self.world.name,
+            **{name: getattr(self, name) for name in numbers},
+            "best_score": self._quick_best_score,
+            "values": self.values.tolist(),
+            "policy": self.policy.tolist(),
+            "optimal_actions": [
+                [action for action, best in enumerate(row) if best] for row in self.optimal_actions.tolist()
+            ],
+            "notes": list(self.world.notes),
+        }
+
+    def plot(self, figure: Figure | None = None) -> Figure:
+        """The values and the best actions, in a new figure of pyplot's unless an empty one is given."""
+        from tabrl.planning.report import plot
+
+        return plot(self, figure)
+
+    def __rich__(self) -> RenderableType:
+        from tabrl.planning.report import report
+
+        return report(self, self._quick_best_score)
+
+    def __str__(self) -> str:
+        return views.plain_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Solution of {self.world.name}: start value {self.start_value:.7g} at gamma {self.gamma:g}>"
+
+    def _repr_html_(self) -> str:
+        from tabrl.planning.report import picture_of, report
+
+        words = html.escape(views.plain_text(report(self, self._quick_best_score, with_map=False)))
+        return f"<pre>{words}</pre>{views.to_svg(picture_of(self)) if self.world.layout else ''}"
+
+    @property
+    def _quick_best_score(self) -> float:
+        if "best_score" in vars(self):
+            return self.best_score
+        return best_score(self.world, REPORT_EFFORT)
+
+    @cached_property
+    def _comparison(self) -> tuple[Floats, Bools]:
+        return self._compare_actions()

@@ -16,7 +16,9 @@ Matrix = Any  # a SciPy sparse array
 def sparse_worth(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
     states, pairs = dynamics.n_states, np.flatnonzero(chances)
     policy = sparse.csr_array((chances.flat[pairs], (pairs // dynamics.n_actions, pairs)), (states, chances.size))
-    moves = policy @ sparse.csr_array((dynamics.chance, dynamics.successor, dynamics.first), (chances.size, states))
+    goes_on = np.where(dynamics.terminated, 0.0, dynamics.chance)
+    moves = policy @ sparse.csr_array((goes_on, dynamics.successor, dynamics.first), (chances.size, states))
+    moves.eliminate_zeros()
     rewards = policy @ np.column_stack([dynamics.reward, abs(dynamics.reward)])
     ends = (policy @ dynamics.ending > 0) | (np.diff(moves.indptr) == 0)
 
@@ -77,10 +79,10 @@ def _well_mixed(system: Matrix) -> bool:
 def _iterate(system: Matrix, rewards: Floats) -> Floats:
     """The solution to within rounding, or NaN if it does not come quickly."""
     solution = np.zeros(len(rewards))
-    for _ in range(4):
+    for _ in range(6):
         residual = rewards - system @ solution
         largest = abs(residual).max()
         if largest <= 1e-14 * abs(solution).max():
             return solution
-        solution += largest * linalg.lgmres(system, residual / largest, rtol=1e-9, maxiter=30)[0]
+        solution += largest * linalg.bicgstab(system, residual / largest, rtol=1e-9, maxiter=500)[0]
     return np.full(len(rewards), np.nan)

@@ -1,0 +1,175 @@
+"""The two sweeps of dynamic programming: one improves the policy, the other evaluates it.
+
+States go in blocks of neighbouring numbers. A sweep in place skips a block until a value that it reads has moved.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tabrl.kernel import inline, kernel
+from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.planning.dynamics import Dynamics
+from tabrl.planning.graph import Links, linking
+from tabrl.planning.rows import Index, Rows, copy_row, lay_out, row_value
+
+BLOCK = 32  # states
+STRETCH = 64  # blocks
+SKIPPING_COST = 0.005  # of a sweep that skips every block, as a share of a full one
+
+
+class Plan(NamedTuple):
+    n_actions: int
+    epsilon: float
+    pairs: Rows
+    policy: Rows
+    actions: Ints
+    readers: Links  # for each block, those that read it
+    to_improve: Bools
+    to_evaluate: Bools
+
+
+class Threshold(NamedTuple):
+    """A value has moved if it changed by more than `absolute` + `relative` x its size."""
+
+    absolute: float
+    relative: float
+
+
+class Batch(NamedTuple):
+    """Several sweeps in one direction. They read `old` and write `new`, which are one array if they work in place."""
+
+    old: Floats
+    new: Floats
+    movements: Floats  # for each sweep, the sum of the largest change in each block that moved
+    improves: bool  # whether the first sweep improves the policy; the others evaluate it
+    backward: bool = False
+    threshold: Threshold = Threshold(np.inf, 0.0)
+    stride: float = 1.0  # in evaluation, a value goes this many times as far as its equation asks
+
+
+class Sweeper:
+    """Values and a policy, and the sweeps that change them."""
+
+    def __init__(self, dynamics: Dynamics, epsilon: float, values: Floats, in_place: bool = False) -> None:
+        blocks = -(-dynamics.n_states // BLOCK)
+        unread = Links(np.zeros(blocks + 1, np.int64), np.empty(0, np.uint32))
+        readers = _readers(dynamics, blocks) if in_place else unread
+        rows = lay_out(dynamics, solve_staying=in_place and not epsilon)
+        self.values, self.previous = values.copy(), np.empty_like(values)
+        self.actions = np.full(dynamics.n_states, -1)
+        self.sweeps = 0.0  # how many have been made, counting only the share of blocks visited
+        self._plan = Plan(dynamics.n_actions, epsilon, *rows, self.actions, readers, *np.ones((2, blocks), np.bool_))
+
+    def improve(self) -> None:
+        """Give every state its best action and that action's value, reading only the previous values."""
+        self._synchronous(improves=True)
+
+    def evaluate(self) -> None:
+        """Give every state its current action's value, reading only the previous values."""
+        self._synchronous(improves=False)
+
+    def in_place(self, evaluations: int, backward: bool, threshold: Threshold, stride: float) -> Floats:
+        """Improve once, then evaluate. Returns how far values moved in each sweep."""
+        movements = np.zeros(1 + evaluations)
+        with np.errstate(over="ignore", invalid="ignore"):
+            visited = _sweep(self._plan, Batch(self.values, self.values, movements, True, backward, threshold, stride))
+        self.sweeps += visited / len(self._plan.to_improve) + SKIPPING_COST * len(movements)
+        return movements
+
+    def revisit_all(self) -> None:
+        self._plan.to_improve.fill(True)
+        self._plan.to_evaluate.fill(True)
+
+    def _synchronous(self, improves: bool) -> None:
+        self.revisit_all()
+        self.values, self.previous = self.previous, self.values
+        _sweep(self._plan, Batch(self.previous, self.values, np.zeros(1), improves))
+        self.sweeps += 1
+
+
+@kernel
+def _sweep(plan: Plan, batch: Batch) -> int:
+    """Each sweep follows one stretch behind the last, so that it finds its data in the cache. Counts blocks visited."""
+    blocks, visited = len(plan.to_improve), 0
+    for lead in range(0, blocks + STRETCH * len(batch.movements), STRETCH):
+        for sweep in range(len(batch.movements)):
+            improves, begin = batch.improves and sweep == 0, lead - STRETCH * sweep
+            stale = plan.to_improve if improves else plan.to_evaluate
+            for turn in range(max(begin, 0), min(begin + STRETCH, blocks)):
+                block = blocks - 1 - turn if batch.backward else turn
+                if stale[block]:
+                    stale[block] = plan.to_evaluate[block] = False
+                    change = _update(plan, batch, block, True) if improves else _update(plan, batch, block, False)
+                    visited += 1
+                    if change > batch.threshold.absolute:
+                        batch.movements[sweep] += change
+                        _alert_readers(plan, block)
+    return visited
+
+
+@inline
+def _update(plan: Plan, batch: Batch, block: int, improves: bool) -> float:
+    """Returns the largest change, beyond the relative threshold."""
+    size, largest = min(BLOCK, len(batch.old) - block * BLOCK), 0.0
+    # Where actions scatter, take every other state first: the processor need not then wait for a neighbour's value.
+    gap = 1 if len(plan.pairs.padded) == 1 else 2
+    for phase in range(gap):
+        for turn in range((size - phase + gap - 1) // gap):
+            offset = size - 1 - turn if gap == 1 and batch.backward else phase + gap * turn
+            state = np.uint32(block * BLOCK + offset)
+            value = _choose_action(plan, batch.old, state) if improves else row_value(plan.policy, state, batch.old)
+            change = value - batch.old[state]
+            largest = max(largest, abs(change) - batch.threshold.relative * abs(value))
+            batch.new[state] = value if improves else value + (batch.stride - 1) * change
+    return largest
+
+
+@inline
+def _choose_action(plan: Plan, values: Floats, state: Index) -> float:
+    best, chosen = -np.inf, 0
+    for action in range(plan.n_actions):
+        value = row_value(plan.pairs, np.uint32(state * plan.n_actions + action), values)
+        chosen = action if value > best else chosen
+        best = max(best, value)
+    if len(plan.pairs.padded) or plan.actions[state] != chosen:  # to copy a short row costs less than to ask
+        plan.actions[state] = chosen
+        copy_row(plan.pairs, np.uint32(state * plan.n_actions + chosen), plan.policy, state)
+    return (1 - plan.epsilon) * best + plan.epsilon * _mean_value(plan, values, state) if plan.epsilon else best
+
+
+@inline
+def _mean_value(plan: Plan, values: Floats, state: Index) -> float:
+    total, n_legal = 0.0, 0
+    for pair in range(state * plan.n_actions, (state + 1) * plan.n_actions):
+        if plan.pairs.reward[pair] > -np.inf:
+            total, n_legal = total + row_value(plan.pairs, pair, values), n_legal + 1
+    return total / n_legal
+
+
+@inline
+def _alert_readers(plan: Plan, block: int) -> None:
+    for link in range(plan.readers.first[block], plan.readers.first[block + 1]):
+        reader = plan.readers.target[link]
+        plan.to_improve[reader] = plan.to_evaluate[reader] = True
+
+
+def _readers(dynamics: Dynamics, blocks: int) -> Links:
+    read, reader = np.empty((2, min(len(dynamics.successor) + blocks, blocks**2)), np.uint32)
+    count = _list_blocks_read(dynamics, read, reader, np.full(blocks, -1))
+    return linking(read[:count], reader[:count], blocks)
+
+
+@kernel
+def _list_blocks_read(dynamics: Dynamics, read: Ints, reader: Ints, last_reader: Ints) -> int:
+    count, pairs = 0, BLOCK * dynamics.n_actions
+    for block in range(len(last_reader)):
+        last_reader[block] = read[count] = reader[count] = block  # a value that overshot must be looked at again
+        count += 1
+        end = min((block + 1) * pairs, len(dynamics.reward))
+        for successor in dynamics.successor[dynamics.first[block * pairs] : dynamics.first[end]]:
+            other = successor // BLOCK
+            if last_reader[other] != block:
+                last_reader[other], read[count], reader[count] = block, other, block
+                count += 1
+    return count
