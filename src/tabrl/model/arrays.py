@@ -27,5 +27,5 @@ def is_handed_over(array: NDArray[Any]) -> bool:
 def offsets(counts: Ints) -> Ints:
     """Where each of a series of runs begins, and where the last one ends."""
     first = np.zeros(counts.size + 1, np.int64)
-    np.cumsum(counts, out=first[1:])
-    return first
+    first[1:] = counts.ravel()
+    return np.cumsum(first, out=first)

@@ -165,7 +165,8 @@ def _drop_impossible(world: MDP) -> None:
 
 def _normalise_outcomes(world: MDP) -> None:
     legal = world.first[1:] > world.first[:-1]
-    sums = np.add.reduceat(world.probability, world.first[:-1][legal], dtype=np.float64)
+    starts = world.first[:-1] if legal.all() else world.first[:-1][legal]
+    sums = np.add.reduceat(world.probability, starts, dtype=np.float64)
     if max(sums.max() - 1, 1 - sums.min()) <= EXACT:
         return
     if (wrong := np.abs(sums - 1) > ROUNDING).any():

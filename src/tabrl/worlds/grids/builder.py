@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabrl.model import MDP, Cell, Layout
-from tabrl.model.arrays import Ints, hand_over, offsets
+from tabrl.model.arrays import Bools, Ints, hand_over, offsets
 from tabrl.model.limits import check_size
 from tabrl.worlds.grids.description import KINDS, MOVES, Grid, Tile
 
@@ -91,6 +91,14 @@ def _reach(grid: Grid, cells: Cells, step: Step) -> Ints:
     return state(rows, columns).ravel()
 
 
+def _reach_all(grid: Grid, cells: Cells, steps: list[Step]) -> Ints:
+    """(states, steps), working out each distinct step once."""
+    reached = np.empty((len(steps), len(cells.letters)), np.int32)
+    for step in set(steps):
+        reached[[step == other for other in steps]] = _reach(grid, cells, step)
+    return reached.T
+
+
 def _outcomes(grid: Grid, cells: Cells, branches: list[dict[Step, float]]) -> Columns:
     """The MDP's outcome arrays. A wall has no actions, and each action at an end stays there for nothing."""
     steps, widths = [step for chances in branches for step in chances], np.array(list(map(len, branches)), np.int8)
@@ -105,25 +113,28 @@ def _outcomes(grid: Grid, cells: Cells, branches: list[dict[Step, float]]) -> Co
     def each_branch(values: list[Any]) -> NDArray[Any]:
         return np.asarray(np.broadcast_to(values, kept.shape)[kept])
 
-    def leaving(values: NDArray[Any]) -> NDArray[Any]:
-        return np.repeat(values, per_state)
+    def stays() -> Bools:
+        return np.asarray(reached == np.repeat(states, per_state))
 
-    reach = {step: _reach(grid, cells, step) for step in set(steps)}
-    reached = np.array([reach[step] for step in steps]).T[kept]
-    origin = leaving(np.arange(len(kept), dtype=np.int32))
+    def leaving(chosen: Bools) -> tuple[Ints, Ints]:
+        """The outcomes of the chosen states, and the state that each one leaves."""
+        return np.flatnonzero(np.repeat(chosen, per_state)), np.repeat(states[chosen], per_state[chosen])
+
+    reached = _reach_all(grid, cells, steps)[kept]
+    states = np.arange(len(kept), dtype=np.int32)
     own_reward = cells.each(lambda tile: grid.step_reward if tile.reward is None else tile.reward, float)
     jump, teleport = cells.links(lambda tile: tile.jump), cells.links(lambda tile: tile.teleport)
     reward = np.where(jump < 0, own_reward, grid.step_reward)[reached]
     hazard = np.isin(cells.kind, [Cell.CLIFF, Cell.HOLE, Cell.OBSTACLE])[reached]
     probability = each_branch([chance for chances in branches for chance in chances.values()])
     if grid.bump_reward is not None:
-        reward[(reached == origin) & each_branch([step[:2] != (0, 0) for step in steps])] = grid.bump_reward
+        reward[stays() & each_branch([step[:2] != (0, 0) for step in steps])] = grid.bump_reward
     if (teleport >= 0).any():
-        reached = np.where((teleport[reached] < 0) | (reached == origin), reached, teleport[reached])
-    jumps = np.flatnonzero(leaving(jump >= 0))
-    reached[jumps], reward[jumps], hazard[jumps] = jump[origin[jumps]], own_reward[origin[jumps]], False
-    rests = np.flatnonzero(leaving(role == AT_REST))
-    reached[rests], reward[rests], hazard[rests], probability[rests] = origin[rests], 0, False, 1
+        reached = np.where((teleport[reached] < 0) | stays(), reached, teleport[reached])
+    jumps, origin = leaving(jump >= 0)
+    reached[jumps], reward[jumps], hazard[jumps] = jump[origin], own_reward[origin], False
+    rests, origin = leaving(role == AT_REST)
+    reached[rests], reward[rests], hazard[rests], probability[rests] = origin, 0, False, 1
     return {
         "first": offsets(counts[role]),
         "probability": probability,
