@@ -2,6 +2,7 @@
 
 from tabrl.cli.app import app, main
 from tabrl.cli.catalogues import agents, worlds
+from tabrl.cli.doctor import doctor
 from tabrl.cli.options import OPEN_ENDED
 from tabrl.cli.show import show
 from tabrl.cli.solve import solve
@@ -10,6 +11,7 @@ from tabrl.cli.watch import play, watch
 
 app.command(context_settings=OPEN_ENDED)(train)
 app.command(context_settings=OPEN_ENDED)(compare)
+app.command()(doctor)
 app.command()(solve)
 app.command()(show)
 app.command(context_settings=OPEN_ENDED)(watch)

@@ -1,1 +1,4 @@
+from .doctoring.api import doctor as doctor
+from .doctoring.diagnosis import Diagnoses as Diagnoses
+from .doctoring.diagnosis import Diagnosis as Diagnosis
 from .findings import Finding as Finding

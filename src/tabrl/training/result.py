@@ -221,7 +221,7 @@ class Result(Shown):
         """
         longer = self.extended(episodes, steps, world)
         arrays = {name: array.copy() for name, array in self.arrays.items()}
-        going_on = Result(longer.setup, arrays, self.label, self._same_algorithm(agent), workers or self.workers)
+        going_on = Result(longer.setup, arrays, self.label, self.same_algorithm(agent), workers or self.workers)
         return going_on.complete(progress, stop)
 
     def extended(self, episodes: int | None, steps: int | None, world: Any = None) -> Result:
@@ -257,7 +257,7 @@ class Result(Shown):
     def __repr__(self) -> str:
         return f"<Result of {self.label} on {self.world.name}: {len(self.q):,} runs>"
 
-    def _same_algorithm(self, agent: AgentLike | None) -> Algorithm:
+    def same_algorithm(self, agent: AgentLike | None) -> Algorithm:
         name, fingerprint = self.settings.agent, self.setup.about.fingerprint
         # A name from a file is only looked up. Finding it as users' names are found could run a file of that name.
         algorithm = find_algorithm(agent) if agent else self.algorithm or known_algorithms().get(name)

@@ -1,0 +1,85 @@
+"""The diagnosis of a table, of whose training nothing is known."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from tabrl.diagnosis.doctoring import table_causes
+from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
+from tabrl.diagnosis.doctoring.exam import Exam
+from tabrl.diagnosis.doctoring.verdicts import concluded
+from tabrl.diagnosis.doctoring.world_causes import gamma_too_small, goal_out_of_reach
+from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT, USUAL_EPSILON, Yardstick
+from tabrl.diagnosis.findings import Finding
+from tabrl.model import MDP
+from tabrl.model.arrays import Bools, Floats
+from tabrl.planning import grade, reachable, solve
+
+
+def diagnose_table(given: Floats, world: MDP, gamma: float | None) -> Diagnosis:
+    q, trusted = _tidied(given, world)
+    if (broken := np.argwhere(world.legal & ~np.isfinite(q))).size:
+        best = solve(world, gamma)
+        return Diagnosis("The table", world, best.gamma, (_not_finite(q, world, broken),), best=best)
+    grades = grade(world, q[None], gamma)
+    exam, yardstick = Exam(q, grades.best, float(grades.regret[0]), bool(grades.loops[0])), Yardstick(grades.best)
+    # Whoever made the table may have been aiming at the best policy while exploring.
+    strict, shortfall = (float(yardstick.shortfalls(q[None], grades, epsilon)[0]) for epsilon in (0, USUAL_EPSILON))
+    causes = list(_findings(exam, yardstick, shortfall, trusted, gamma is not None, bool(grades.optimal[0])))
+    findings = concluded(causes, exam, shortfall, strict, USUAL_EPSILON)
+    return Diagnosis("The table", world, exam.best.gamma, findings, best=exam.best, exam=exam)
+
+
+def _findings(
+    exam: Exam, yardstick: Yardstick, shortfall: float, trusted: Bools, gamma_is_known: bool, optimal: bool
+) -> Iterator[Finding]:
+    world, falls_short = exam.world, shortfall > SERIOUS
+    yield from (suspect.finding for suspect in goal_out_of_reach(world))
+    if shortfall > SLIGHT and table_causes.is_flat(exam):
+        value = exam.values[world.start.argmax()]
+        cause = "No reward was ever seen, or no update reached it" if value == 0 else "No update reached it"
+        message = f"Every value in the table is {value:g}, so it acts at random. {cause}."
+        fix = "Break ties at random, explore for longer, and keep the table in floats."
+        yield Finding("no-reward", "fault" if falls_short else "note", message, fix=fix)
+        return
+    if falls_short and (reordered := list(table_causes.other_action_order(exam, yardstick, shortfall))):
+        yield from reordered
+        return
+    if exam.loops and not optimal:
+        yield table_causes.loop(exam, yardstick, "The greedy policy", falls_short)
+    unused = exam.q[trusted & world.legal & ~exam.reachable[:, None]]  # these still show how the table began
+    yield from table_causes.impossible_values(exam, trusted, unused, gamma_is_known, falls_short)
+    for suspect in gamma_too_small(exam, falls_short, world.gamma):
+        yield suspect.finding if gamma_is_known else replace(suspect.finding, severity="note")
+    if not gamma_is_known:
+        yield from table_causes.other_gamma(exam)
+    if shortfall > SLIGHT:
+        initial = float(unused[0]) if unused.size and np.ptp(unused) == 0 else 0.0
+        yield from table_causes.barely_explored(exam, initial, None, falls_short)
+
+
+def _tidied(given: Floats, world: MDP) -> tuple[Floats, Bools]:
+    """The table as grading needs it, and which entries are its owner's own.
+
+    People leave states that they never saw blank, and rule an action out with -inf. Neither is a fault.
+    """
+    unused = ~reachable(world)[:, None] & ~np.isfinite(given)
+    blank = np.asarray((np.isnan(given) | ~world.legal).all(axis=1, keepdims=True))
+    if blank[world.start > 0].all():  # training has surely been there
+        blank = np.zeros_like(blank)
+    q = np.where(unused | blank, 0.0, given)
+    finite = np.isfinite(q) & world.legal
+    ruled_out = np.isneginf(q) & finite.any(axis=1, keepdims=True)
+    q[ruled_out] = -2 * np.abs(q[finite]).max(initial=0).clip(1, 1e300)
+    return np.where(world.legal, q, -np.inf), np.isfinite(given)
+
+
+def _not_finite(q: Floats, world: MDP, broken: np.ndarray) -> Finding:
+    state, action = broken[0].tolist()
+    message = (
+        f"{len(broken):,} of the values are missing or not finite, so there is no greedy policy to grade. "
+        f"The first is {q[state, action]}, for {world.action_name(action)} in {world.state_name(state)}."
+    )
+    fix = "If they blew up, check that α is at most 1 and that the update subtracts the old value."
+    return Finding("diverged", "fault", message, fix=fix)

@@ -1,0 +1,94 @@
+"""A result under examination: how far each of its runs falls short, and its typical run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tabrl.diagnosis.doctoring.exam import Exam
+from tabrl.diagnosis.doctoring.occupancy import occupancy
+from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT, USUAL_EPSILON, Yardstick
+from tabrl.model import MDP
+from tabrl.model.arrays import Floats
+from tabrl.training import Result
+from tabrl.training.grading import true_values
+from tabrl.training.summary import AgentSummary, last_epsilon, summarise_agent
+
+MANY = 0.25  # of the runs
+
+
+@dataclass(frozen=True, eq=False)
+class Patient:
+    result: Result
+    world: MDP
+
+    @property
+    def predicts(self) -> bool:
+        return self.result.setup.about.predicts
+
+    @cached_property
+    def summary(self) -> AgentSummary:
+        return summarise_agent(self.result)
+
+    @cached_property
+    def yardstick(self) -> Yardstick:
+        return Yardstick(self.result.grades.best)
+
+    @cached_property
+    def target_epsilon(self) -> float:
+        """The exploration that the learner allows for. An on-policy one keeps its caution after ε has decayed."""
+        if not self.result.setup.about.on_policy:
+            return 0.0
+        return max(last_epsilon(self.result), USUAL_EPSILON)
+
+    @cached_property
+    def shortfalls(self) -> Floats:
+        return self.measure(self.result)
+
+    @cached_property
+    def typical(self) -> int | None:
+        """The median run, among those that did not diverge."""
+        return self.summary.typical_run
+
+    @cached_property
+    def exam(self) -> Exam | None:
+        return None if self.predicts or self.typical is None else self.exam_of(self.typical)
+
+    @property
+    def falls_short(self) -> bool:
+        return falls_short(self.shortfalls)
+
+    @property
+    def troubled(self) -> bool:
+        return troubled(self.shortfalls)
+
+    def exam_of(self, run: int) -> Exam:
+        result = self.result
+        q = np.where(self.world.legal, result.q[run], -np.inf)
+        return Exam(q, result.grades.best, float(result.regret[run]), bool(result.loops[run]))
+
+    def measure(self, result: Result) -> Floats:
+        """The shortfall of each run of this result, or of a variation of it, from 0 to 1."""
+        if not self.predicts:
+            same = result.world is self.world and result.settings.gamma == self.result.settings.gamma
+            yardstick = self.yardstick if same else Yardstick(result.grades.best)
+            return yardstick.shortfalls(result.q, result.grades, self.target_epsilon)
+        # In prediction: the share of the squared error that is left, over the states that the policy comes to.
+        setup = result.setup
+        weights, truth = occupancy(self.world, setup.tables["policy"], 1.0), true_values(setup, self.world)
+        on = (weights > 0) & np.isfinite(truth)
+        with np.errstate(all="ignore"):
+            first = max(weights[on] @ (truth - start)[on] ** 2 for start in (0, setup.first_q[:, 0]))
+            left = (result.values[:, on] - truth[on]) ** 2 @ weights[on]
+            shares = left / (first or np.inf)
+        return np.where(result.diverged, 1.0, shares.clip(0, 1))
+
+
+def falls_short(shortfalls: Floats) -> bool:
+    """Whether most runs fall seriously short. A few can in any sound experiment."""
+    return bool(np.mean(shortfalls > SERIOUS) > 0.5)
+
+
+def troubled(shortfalls: Floats) -> bool:
+    """Whether there is enough to gain to look for causes."""
+    return bool(np.mean(shortfalls > SLIGHT) > MANY)

@@ -1,0 +1,156 @@
+"""Causes that show in a table itself."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import numpy as np
+
+from tabrl.diagnosis.doctoring.exam import Exam
+from tabrl.diagnosis.doctoring.outcomes import expected, following, possible_returns
+from tabrl.diagnosis.doctoring.suspects import fault_if
+from tabrl.diagnosis.doctoring.yardstick import Yardstick
+from tabrl.diagnosis.findings import Finding
+from tabrl.model import MDP
+from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.planning import grade
+from tabrl.training.report import number
+
+LONGEST_LIST = 8
+MOST_ACTIONS_TO_REORDER = 7
+ORDERS_GRADED = 6
+FEWEST_STATES_TO_REORDER = 5  # fewer can fit by chance
+FEW_VISITS = 10
+FAR_BEYOND = 10  # times the size of the true values
+
+
+def loop(exam: Exam, yardstick: Yardstick, opening: str, harmful: bool) -> Finding:
+    world, states, actions = exam.world, exam.route.states.tolist(), exam.route.actions.tolist()
+    begins = states.index(states[-1])
+    moves = [f"{world.state_name(s)} {world.action_name(a)}" for s, a in zip(states, actions, strict=False)][begins:]
+    shown = moves if len(moves) <= LONGEST_LIST else [*moves[:LONGEST_LIST], "..."]
+    stuck = 1 - float(yardstick.chance_of_ending(exam.chances[None])[0])
+    how_often = "never finishes" if stuck > 1 - 1e-9 else f"is stuck for good in {number(100 * stuck)}% of episodes"
+    reached = f"after {begins:,} step{'s' * (begins != 1)} from {world.state_name(states[0])}" if begins else "at once"
+    evidence = f"The loop, reached {reached}: {' → '.join([*shown, world.state_name(states[-1])])}"
+    return Finding("loops", fault_if(harmful), f"{opening} {how_often}.", evidence=(evidence,))
+
+
+def is_flat(exam: Exam) -> bool:
+    """Whether the table holds one value wherever an episode can be."""
+    return bool(np.ptp(exam.q[exam.world.legal & exam.reachable[:, None]]) == 0)
+
+
+def impossible_values(
+    exam: Exam, trusted: Bools, initial: Floats, gamma_is_known: bool, falls_short: bool
+) -> Iterator[Finding]:
+    """`initial` holds values that the table may have begun with: those, and what lies between, accuse nobody."""
+    world, gamma = exam.world, exam.best.gamma
+    low, high = possible_returns(world, gamma)
+    size = float(np.abs(exam.best.values[exam.best_route > 0]).max()) or 1.0
+
+    def excess(least: float, most: float, among: Bools) -> Floats:
+        return np.where(among, np.fmax(exam.q - most, least - exam.q), 0.0)
+
+    entries = trusted & world.legal & exam.reachable[:, None]
+    with np.errstate(invalid="ignore"):
+        beyond = excess(low, high, entries)
+        if beyond.max() <= 1e-3 * size:
+            return
+        least, most = (low, high) if gamma_is_known else possible_returns(world, 1.0)
+        mattering = entries & ((exam.visits > 0) | (exam.best_route > 0))[:, None]
+        unexplained = excess(least + initial.min(initial=0), most + initial.max(initial=0), mattering).max()
+    state, action = np.unravel_index(beyond.argmax(), beyond.shape)
+    count = int((beyond > 1e-3 * size).sum())
+    bounds = " or ".join(
+        f"{side} than {number(end)}" for side, end in (("less", low), ("more", high)) if np.isfinite(end)
+    )
+    message = (
+        f"At γ {gamma:g} no episode can return {bounds}, yet {count:,} of the values lie outside that. The furthest is "
+        f"{number(exam.q[state, action])}, for {world.action_name(int(action))} in {world.state_name(int(state))}."
+    )
+    if unexplained > size * (0.1 if falls_short else FAR_BEYOND):
+        fix = (
+            "Check that the update subtracts the old value, that α is at most 1, and that the rewards are this world's."
+        )
+        yield Finding("impossible-values", "fault", message, fix=fix)
+    else:
+        others = "other rewards" if gamma_is_known else "other rewards, or a higher γ (say so with --gamma)"
+        yield Finding("impossible-values", "note", message, evidence=(f"First values can do that, as can {others}.",))
+
+
+def fit(exam: Exam) -> tuple[float, float]:
+    """The γ at which the greedy values best obey Q = r + γ V', and the typical error left."""
+    world, pairs = exam.world, (exam.chances > 0) & (exam.reachable & ~exam.undecided)[:, None]
+    with np.errstate(all="ignore"):
+        later = expected(world, following(world, exam.values))[pairs]
+        gained = (exam.q - expected(world, world.reward))[pairs]
+        if not later.any():
+            return exam.best.gamma, np.inf
+        gamma = float(np.median(gained[later != 0] / later[later != 0]).clip(0, 1))
+        return gamma, float(np.abs(gained - gamma * later).mean())
+
+
+def other_gamma(exam: Exam) -> Iterator[Finding]:
+    """Only a table that has converged along its route shows its γ."""
+    world, gamma = exam.world, exam.best.gamma
+    pairs = (exam.chances > 0) & (exam.visits > 0)[:, None]
+    later = expected(world, following(world, exam.values))[pairs]
+    gained = (exam.q - expected(world, world.reward))[pairs]
+    if np.count_nonzero(later) >= 3:
+        ratios = gained[later != 0] / later[later != 0]
+        fitted = round(float(np.median(ratios)), 3)
+        if 0 < fitted <= 1 and np.abs(ratios - fitted).max() < 1e-3 and abs(fitted - gamma) > 2e-3:
+            message = f"The values fit γ {fitted:g}, but they were graded at this world's own, {gamma:g}."
+            yield Finding("other-gamma", "note", message, fix=f"Add --gamma {fitted:g}.")
+
+
+def other_action_order(exam: Exam, yardstick: Yardstick, shortfall: float) -> Iterator[Finding]:
+    """An order is blamed only if both the policy and the values fit much better under it."""
+    world, decided = exam.world, exam.reachable & ~exam.undecided
+    if world.n_actions > MOST_ACTIONS_TO_REORDER or decided.sum() < FEWEST_STATES_TO_REORDER:
+        return
+    if not world.legal[exam.reachable].all():
+        return
+    orders = np.array(list(permutations(range(world.n_actions))))[1:]  # the action that each column stands for
+    agreement = exam.chances[decided].T @ exam.best.optimal_actions[decided]
+    orders = orders[np.argsort(-agreement[np.arange(world.n_actions), orders].sum(axis=1))[:ORDERS_GRADED]]
+    if not len(orders):
+        return
+    tables = np.stack([exam.q[:, np.argsort(order)] for order in orders])
+    grades = grade(world, tables, exam.best.gamma)
+    shortfalls = yardstick.shortfalls(tables, grades)
+    exams = [Exam(q, exam.best, *found) for q, *found in zip(tables, grades.regret, grades.loops, strict=True)]
+    errors = np.array([fit(each)[1] for each in exams])
+    fitting = np.flatnonzero((shortfalls < 0.75 * shortfall) & (errors < 0.6 * fit(exam)[1]))
+    if fitting.size:
+        at = min(fitting, key=lambda at: (errors[at], shortfalls[at]))
+        names = [world.action_name(action) for action in orders[at]]
+        own = ", ".join(world.action_name(action) for action in range(world.n_actions))
+        message = f"The table fits this world only if its columns mean {', '.join(names)}. The world's order is {own}."
+        evidence = f"Read that way, it has regret {number(exams[at].regret)} and scores {number(exams[at].score)}."
+        fix = f"Reorder the columns, or add --actions {','.join(names)}."
+        yield Finding("action-order", "fault", message, evidence=(evidence,), fix=fix)
+
+
+def barely_explored(exam: Exam, initial: Floats | float, visits: Ints | None, harmful: bool) -> Iterator[Finding]:
+    """With no count of visits, an entry that still has its first value was never learned."""
+    world, states = exam.world, np.flatnonzero(exam.best_route > 1e-4 * exam.best_route.max())
+    pairs = states, exam.best_actions[states]
+    first = np.broadcast_to(initial, exam.q.shape)[pairs]
+    if visits is None:
+        scant, how = (exam.q[pairs] == first) & ~np.isclose(exam.best.q[pairs], first), "still have their first value"
+    else:
+        scant, how = visits[pairs] < FEW_VISITS, f"were tried fewer than {FEW_VISITS} times"
+    if exam.best_route[states[scant]].sum() < 0.05:
+        return
+    worst = sorted(states[scant].tolist(), key=lambda state: -exam.best_route[state])
+    listed = [_pair(world, state, int(exam.best_actions[state]), visits) for state in worst[:4]]
+    message = f"Of the {len(states):,} moves on the best route, {len(worst):,} {how}."
+    evidence = f"Among them: {'; '.join(listed)}."
+    fix = "Explore more: raise ε, start from optimistic values, or train longer."
+    yield Finding("barely-explored", fault_if(harmful), message, evidence=(evidence,), fix=fix)
+
+
+def _pair(world: MDP, state: int, action: int, visits: Ints | None) -> str:
+    count = "" if visits is None else f", tried {visits[state, action]}"
+    return f"{world.action_name(action)} in {world.state_name(state)}{count}"

@@ -1,0 +1,85 @@
+"""Causes that no amount of training cures: the time limit, and the discount."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from tabrl.diagnosis.doctoring.exam import Exam
+from tabrl.diagnosis.doctoring.outcomes import goals
+from tabrl.diagnosis.doctoring.suspects import Suspect, fault_if
+from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT
+from tabrl.diagnosis.findings import Finding
+from tabrl.model import MDP, Cell
+from tabrl.model.arrays import Floats
+from tabrl.planning import evaluate, solve
+from tabrl.planning.graph import steps_to
+from tabrl.training.report import number
+
+LONGER_SIGHTED = (0.9, 0.99, 0.999)
+ROUNDED_AWAY = 1e-14  # beside values of about 1
+
+
+def steps_to_goal(world: MDP) -> Floats:
+    """From each start, the fewest steps to a goal."""
+    return steps_to(world, goals(world))[world.start > 0]
+
+
+def goal_out_of_reach(world: MDP) -> Iterator[Suspect]:
+    drawn = world.layout is not None and (world.layout.cells == Cell.GOAL).any()
+    if not (drawn or goals(world).any()):
+        return
+    steps = steps_to_goal(world)
+    beyond = steps > world.episode_cap
+    if not beyond.any():
+        return
+    where = "the start" if len(steps) == 1 else f"{beyond.sum():,} of the {len(steps):,} starts"
+    severity = fault_if(world.start[world.start > 0][beyond].sum() > SERIOUS)
+    if np.isinf(steps).all():
+        message = f"No route leads from {where} to a goal, so nothing can learn to reach one."
+        yield Suspect(Finding("goal-out-of-reach", "fault", message, fix="Check the world's walls, holes and moves."))
+    elif (too_far := steps[beyond & np.isfinite(steps)]).size:
+        message = (
+            f"From {where} the goal is at least {too_far.min():,.0f} steps away, "
+            f"but episodes are cut after {world.episode_cap:,}."
+        )
+        limits = [{"time_limit": factor * int(too_far.max())} for factor in (10, 100)]
+        yield Suspect(Finding("goal-out-of-reach", severity, message, fix="Raise the time limit."), limits)
+
+
+def gamma_too_small(exam: Exam, falls_short: bool, own_gamma: float) -> Iterator[Suspect]:
+    """`own_gamma` is the world's. That one is part of the task as it was set, so it gets a note at most."""
+    world, gamma, best = exam.world, exam.best.gamma, exam.best
+    higher = [larger for larger in LONGER_SIGHTED if larger > gamma]
+    if not higher or (gamma >= own_gamma and not world.episodic):
+        return
+    remedies = [{"gamma": larger} for larger in higher]
+    ties = best.optimal_actions / np.maximum(best.optimal_actions.sum(axis=1, keepdims=True), 1)
+    score = evaluate(world, ties, gamma).score
+
+    def share(gained: float) -> float:
+        return gained / (max(abs(best.best_score), abs(score)) or 1)
+
+    for larger in higher if share(best.best_score - score) > SLIGHT else ():
+        better = evaluate(world, solve(world, larger).policy, larger).score
+        if share(better - score) > SLIGHT and better - score > (best.best_score - score) / 2:
+            message = (
+                f"At γ {gamma:g} later rewards count for so little that another policy is best. Even learned "
+                f"perfectly it scores {number(score)}, where the best policy at γ {larger:g} scores {number(better)}."
+            )
+            harmful = gamma < own_gamma and share(better - score) > SERIOUS and exam.score < (score + better) / 2
+            finding = Finding("gamma-too-small", fault_if(harmful), message, fix=f"Raise γ to {larger:g}.")
+            yield Suspect(finding, remedies[higher.index(larger) :])
+            return
+    steps = float(steps_to_goal(world).min())
+    if (
+        falls_short
+        and math.isfinite(steps)
+        and gamma ** (steps - 1) < ROUNDED_AWAY
+        and (exam.q[world.start > 0] < 0).any()
+    ):
+        message = (
+            f"The goal is {steps:,.0f} steps away, and at γ {gamma:g} it counts for {gamma ** (steps - 1):.1g} of its "
+            "worth from there. That is lost in rounding, so the actions look alike."
+        )
+        yield Suspect(Finding("gamma-too-small", "fault", message, fix="Raise γ."), remedies)

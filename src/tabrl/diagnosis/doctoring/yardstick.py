@@ -1,0 +1,85 @@
+"""How far a policy falls short, as a share of what is at stake, so that one threshold serves every world."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tabrl.diagnosis.doctoring.occupancy import occupancy
+from tabrl.diagnosis.doctoring.outcomes import expected
+from tabrl.model import MDP
+from tabrl.model.arrays import Floats
+from tabrl.planning import Grades, Solution, evaluate, policy_table, solve
+from tabrl.planning.chains import worth_of_each
+from tabrl.planning.dynamics import Dynamics, dynamics_of
+from tabrl.planning.policies import greedy_tables
+
+SERIOUS = 0.25  # a shortfall above this is a fault
+SLIGHT = 0.02  # and one below this needs no explaining
+USUAL_EPSILON = 0.1
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    best: Solution
+
+    @property
+    def world(self) -> MDP:
+        return self.best.world
+
+    def shortfalls(self, q: Floats, grades: Grades, epsilon: float = 0.0) -> Floats:
+        """From 0 to 1 for each table: the share of the stake that it loses, or its chance of never finishing.
+
+        With `epsilon`, a policy may also be measured while exploring, against the best that explores as much.
+        """
+        shares = np.where(grades.diverged, 1.0, 0.0)
+        doubtful = np.flatnonzero(~grades.optimal & ~grades.diverged)
+        if doubtful.size:
+            chances = greedy_tables(self.world, q[doubtful])[0]
+            lost = self._share(grades.regret[doubtful], self.best.start_value)
+            if 0 < epsilon < 1:
+                lost = np.fmin(lost, self._lost_while_exploring(chances, epsilon))
+            looping = grades.loops[doubtful]
+            if looping.any():
+                stuck = self.chance_of_ending(self._best_chances[None]) - self.chance_of_ending(chances[looping])
+                lost[looping] = np.fmax(lost[looping], stuck)
+            shares[doubtful] = lost.clip(0, 1)
+        return shares
+
+    def chance_of_ending(self, chances: Floats) -> Floats:
+        """For each policy, the chance that an episode with no time limit ends."""
+        dynamics = dynamics_of(self.world, 1.0)
+        return self._at_start(dynamics._replace(reward=dynamics.ending), chances)
+
+    def _lost_while_exploring(self, chances: Floats, epsilon: float) -> Floats:
+        exploring = (1 - epsilon) * chances + epsilon * policy_table(self.world, "random")
+        target = solve(self.world, self.best.gamma, epsilon=epsilon).start_value
+        return self._share(target - self._at_start(dynamics_of(self.world, self.best.gamma), exploring), target)
+
+    def _share(self, lost: Floats, target: float) -> Floats:
+        """The stake is what the target gains over acting at random, or all the rewards on the best route if less.
+
+        Where a random walk meets disaster, it would flatter any policy that does not.
+        """
+        stake = np.fmin(target - self._random_value, self._rewards_on_route or np.inf)
+        with np.errstate(all="ignore"):
+            return np.asarray(np.nan_to_num(lost / stake, nan=1.0) if stake > 0 else np.isinf(lost), float)
+
+    def _at_start(self, dynamics: Dynamics, chances: Floats) -> Floats:
+        starts = np.flatnonzero(self.world.start)
+        values = worth_of_each(dynamics, chances, starts).values[:, starts]
+        with np.errstate(invalid="ignore"):
+            return np.asarray(values @ self.world.start[starts] + dynamics.baseline)
+
+    @cached_property
+    def _best_chances(self) -> Floats:
+        return policy_table(self.world, self.best.policy)
+
+    @cached_property
+    def _random_value(self) -> float:
+        return evaluate(self.world, "random", self.best.gamma).start_value
+
+    @cached_property
+    def _rewards_on_route(self) -> float:
+        sizes = (self._best_chances * expected(self.world, np.abs(self.world.reward))).sum(axis=1)
+        return float(occupancy(self.world, self._best_chances, self.best.gamma) @ sizes)

@@ -1,0 +1,6 @@
+"""Q tables as people keep them: in files, arrays and dicts."""
+
+from tabrl.diagnosis.tables.arranging import action_order, arrange
+from tabrl.diagnosis.tables.reading import SavedTable, read
+
+__all__ = ["SavedTable", "action_order", "arrange", "read"]
