@@ -8,12 +8,13 @@ import numpy as np
 from tabrl.agents import Algorithm
 from tabrl.agents.catalogue import AgentLike
 from tabrl.diagnosis.doctoring import run_causes, table_causes
+from tabrl.diagnosis.doctoring.advice import Verdict, tested, untested
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
 from tabrl.diagnosis.doctoring.patient import Patient, falls_short, troubled
 from tabrl.diagnosis.doctoring.run_causes import of_the_runs
 from tabrl.diagnosis.doctoring.suspects import Standing, Suspect, fault_if
-from tabrl.diagnosis.doctoring.trials import Trial, Trials, untested
-from tabrl.diagnosis.doctoring.verdicts import concluded
+from tabrl.diagnosis.doctoring.trials import Trial, Trials
+from tabrl.diagnosis.doctoring.verdicts import safe_route, unexplained
 from tabrl.diagnosis.doctoring.world_causes import gamma_too_small, goal_out_of_reach
 from tabrl.diagnosis.doctoring.yardstick import SERIOUS
 from tabrl.diagnosis.findings import Finding, any_fault, faults_first
@@ -30,7 +31,7 @@ def diagnose_result(result: Result, agent: AgentLike | None, seconds: float, pro
     world, gamma = result.world, result.settings.gamma
     if not isinstance(world, MDP):
         return Diagnosis(result.label, world, gamma, faults_first(_without_model(result)), result=result)
-    patient, advice = Patient(result, world), list[Trial]()
+    patient, advice = Patient.of(result, world), list[Trial]()
     if not result.finished:
         findings = [_interrupted(result)]
     elif result.settings.agent == "random" and not result.setup.about.fingerprint:
@@ -39,9 +40,8 @@ def diagnose_result(result: Result, agent: AgentLike | None, seconds: float, pro
         with progress_bar("testing advice", progress and seconds > 0) as report:
             algorithm, obstacles = _rule_to_test(result, agent) if seconds > 0 else (None, [])
             trials = Trials(patient, algorithm, seconds, report) if algorithm else None
-            findings = _findings(patient, trials)
+            findings, advice = _examined(patient, trials)
         findings += obstacles if patient.troubled else []
-        advice = trials.advice if trials else []
     best = None if patient.predicts else result.grades.best
     exam = patient.exam if result.steps.any() else None
     return Diagnosis(result.label, world, gamma, tuple(findings), best, exam, result, tuple(advice))
@@ -57,24 +57,29 @@ def _rule_to_test(result: Result, agent: AgentLike | None) -> tuple[Algorithm | 
         return None, [Finding("not-tested", "note", message, fix="Give the rule's file, as in --agent my_rule.py.")]
 
 
-def _findings(patient: Patient, trials: Trials | None) -> list[Finding]:
-    if trials and patient.troubled and len(patient.shortfalls) < FEW_RUNS and (many := trials.attempt({})):
-        if not troubled(many.shortfalls) or (patient.falls_short and not falls_short(many.shortfalls)):
-            return [_bad_luck(many), *(replace(each, severity="note") for each in _symptoms(patient))]
-        trials.now = many
+def _examined(patient: Patient, trials: Trials | None) -> Verdict:
+    many = trials.attempt({}) if trials and patient.troubled and len(patient.shortfalls) < FEW_RUNS else None
+    if many and (not troubled(many.shortfalls) or (patient.falls_short and not falls_short(many.shortfalls))):
+        return [_bad_luck(many), *(replace(each, severity="note") for each in _symptoms(patient))], []
     suspects = list(_suspects(patient, trials))
-    findings = [*(trials.judge(suspects) if trials else untested(suspects)), *_symptoms(patient)]
-    exam, run = patient.exam, patient.typical
-    if exam is None or run is None:
-        if patient.falls_short and not any_fault(findings):
-            findings.append(
-                Finding("falls-short", "fault", "Most runs have not halved their error. No single cause stands out.")
+    causes, advice = tested(suspects, trials, many or trials.as_it_is()) if trials else (untested(suspects), [])
+    findings = faults_first([*causes, *_symptoms(patient)])
+    if any_fault(findings):
+        return list(findings), advice
+    if patient.falls_short:
+        return [unexplained(patient.exam), *findings], advice
+    return [*_reassurances(patient), *findings], advice
+
+
+def _reassurances(patient: Patient) -> Iterator[Finding]:
+    """What looks wrong, and is not."""
+    if exam := patient.exam:
+        yield from run_causes.price_of_exploring(patient, exam)
+        if patient.target_epsilon:
+            strict = patient.yardstick.shortfalls(patient.result.q, patient.result.grades)
+            yield from safe_route(
+                exam, float(np.median(patient.shortfalls)), float(np.median(strict)), patient.target_epsilon
             )
-        return list(faults_first(findings))
-    strict = float(np.median(patient.yardstick.shortfalls(patient.result.q, patient.result.grades)))
-    shortfall = 1.0 if patient.falls_short else min(float(np.median(patient.shortfalls)), SERIOUS)
-    findings = list(concluded(findings, exam, shortfall, strict, patient.target_epsilon))
-    return findings if any_fault(findings) else [*run_causes.price_of_exploring(patient, exam), *findings]
 
 
 def _suspects(patient: Patient, trials: Trials | None) -> Iterator[Suspect]:
@@ -84,7 +89,7 @@ def _suspects(patient: Patient, trials: Trials | None) -> Iterator[Suspect]:
     if patient.typical is None:
         return
     if exam:
-        for suspect in (*goal_out_of_reach(exam.world), *gamma_too_small(exam, harmful, exam.world.gamma)):
+        for suspect in (*goal_out_of_reach(exam.world), *gamma_too_small(exam)):
             yield suspect
             if suspect.finding.severity == "fault":
                 return
@@ -96,8 +101,10 @@ def _suspects(patient: Patient, trials: Trials | None) -> Iterator[Suspect]:
             return
     improving = run_causes.still_improving(result, harmful)
     yield from run_causes.epsilon_decayed_early(patient, improving.standing is Standing.LIKELY)
-    yield from run_causes.step_size(patient, improving.standing is Standing.LIKELY)
+    yield from run_causes.first_values_too_high(patient)
+    yield from run_causes.alpha_too_large(patient, improving.standing is Standing.LIKELY)
     yield improving
+    yield from run_causes.alpha_too_small(patient, improving.standing is Standing.LIKELY)
     if exam:
         for finding in table_causes.barely_explored(exam, result.setup.first_q, _visits(patient, trials), harmful):
             yield Suspect(finding, run_causes.more_exploring(patient))
@@ -137,7 +144,7 @@ def _diverged(result: Result) -> Iterator[Suspect]:
         alpha = result.settings.alpha
         smaller = [{"alpha": float(f"{alpha / factor:.2g}")} for factor in (4, 20)] if isinstance(alpha, float) else []
         fix = "Lower α." + (" Check that the rule subtracts the old value." if result.setup.about.fingerprint else "")
-        yield Suspect(Finding("diverged", "fault", message, fix=fix), smaller)
+        yield Suspect(Finding("diverged", fault_if(count > len(result.q) / 10), message, fix=fix), smaller)
 
 
 def _never_updated(patient: Patient) -> Iterator[Suspect]:
@@ -153,9 +160,15 @@ def _never_updated(patient: Patient) -> Iterator[Suspect]:
 
 def _bad_luck(many: Trial) -> Finding:
     short = int((many.shortfalls > SERIOUS).sum())
-    message = f"This was bad luck. Of {many.summary.runs} runs with the same settings, {short} fall far short"
-    message += "." if many.summary.optimal_runs is None else f" and {many.summary.optimal_runs} end optimal."
-    return Finding("bad-luck", "note", message, fix="Judge settings by many runs.", command=many.command or many.python)
+    message = f"This was bad luck. Of {many.runs} runs with the same settings, {short} fall far short"
+    message += f" and {many.optimal_runs} end optimal." if many.optimal_runs else "."
+    return Finding(
+        "bad-luck",
+        "note",
+        message,
+        fix="Judge settings by many runs.",
+        command=many.recipe.command or many.recipe.python,
+    )
 
 
 def _interrupted(result: Result) -> Finding:

@@ -8,12 +8,12 @@ import numpy as np
 from tabrl.diagnosis.doctoring import table_causes
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
 from tabrl.diagnosis.doctoring.exam import Exam
-from tabrl.diagnosis.doctoring.verdicts import concluded
+from tabrl.diagnosis.doctoring.verdicts import safe_route, unexplained
 from tabrl.diagnosis.doctoring.world_causes import gamma_too_small, goal_out_of_reach
 from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT, USUAL_EPSILON, Yardstick
-from tabrl.diagnosis.findings import Finding
+from tabrl.diagnosis.findings import Finding, any_fault, faults_first
 from tabrl.model import MDP
-from tabrl.model.arrays import Bools, Floats
+from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning import grade, reachable, solve
 
 
@@ -27,8 +27,9 @@ def diagnose_table(given: Floats, world: MDP, gamma: float | None) -> Diagnosis:
     # Whoever made the table may have been aiming at the best policy while exploring.
     strict, shortfall = (float(yardstick.shortfalls(q[None], grades, epsilon)[0]) for epsilon in (0, USUAL_EPSILON))
     causes = list(_findings(exam, yardstick, shortfall, trusted, gamma is not None, bool(grades.optimal[0])))
-    findings = concluded(causes, exam, shortfall, strict, USUAL_EPSILON)
-    return Diagnosis("The table", world, exam.best.gamma, findings, best=exam.best, exam=exam)
+    if not any_fault(causes):
+        causes += [unexplained(exam)] if shortfall > SERIOUS else safe_route(exam, shortfall, strict, USUAL_EPSILON)
+    return Diagnosis("The table", world, exam.best.gamma, faults_first(causes), best=exam.best, exam=exam)
 
 
 def _findings(
@@ -50,7 +51,7 @@ def _findings(
         yield table_causes.loop(exam, yardstick, "The greedy policy", falls_short)
     unused = exam.q[trusted & world.legal & ~exam.reachable[:, None]]  # these still show how the table began
     yield from table_causes.impossible_values(exam, trusted, unused, gamma_is_known, falls_short)
-    for suspect in gamma_too_small(exam, falls_short, world.gamma):
+    for suspect in gamma_too_small(exam):
         yield suspect.finding if gamma_is_known else replace(suspect.finding, severity="note")
     if not gamma_is_known:
         yield from table_causes.other_gamma(exam)
@@ -75,11 +76,11 @@ def _tidied(given: Floats, world: MDP) -> tuple[Floats, Bools]:
     return np.where(world.legal, q, -np.inf), np.isfinite(given)
 
 
-def _not_finite(q: Floats, world: MDP, broken: np.ndarray) -> Finding:
+def _not_finite(q: Floats, world: MDP, broken: Ints) -> Finding:
     state, action = broken[0].tolist()
     message = (
         f"{len(broken):,} of the values are missing or not finite, so there is no greedy policy to grade. "
-        f"The first is {q[state, action]}, for {world.action_name(action)} in {world.state_name(state)}."
+        f"The first is {q[state, action]}, for {table_causes.named_pair(world, state, action)}."
     )
     fix = "If they blew up, check that α is at most 1 and that the update subtracts the old value."
     return Finding("diverged", "fault", message, fix=fix)

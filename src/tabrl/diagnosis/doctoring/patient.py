@@ -13,6 +13,7 @@ from tabrl.model.arrays import Floats
 from tabrl.training import Result
 from tabrl.training.grading import true_values
 from tabrl.training.summary import AgentSummary, last_epsilon, summarise_agent
+from tabrl.worlds import model_of
 
 MANY = 0.25  # of the runs
 
@@ -21,6 +22,16 @@ MANY = 0.25  # of the runs
 class Patient:
     result: Result
     world: MDP
+    target_epsilon: float  # the exploration that the learner allows for
+
+    @classmethod
+    def of(cls, result: Result, world: MDP) -> "Patient":
+        # An on-policy learner keeps its caution after ε has decayed.
+        return cls(result, world, max(last_epsilon(result), USUAL_EPSILON) if result.setup.about.on_policy else 0.0)
+
+    def varied(self, result: Result) -> "Patient":
+        """Another result held to the same target, so that exploring more cannot lower the bar."""
+        return Patient(result, model_of(result.world), self.target_epsilon)
 
     @property
     def predicts(self) -> bool:
@@ -35,15 +46,11 @@ class Patient:
         return Yardstick(self.result.grades.best)
 
     @cached_property
-    def target_epsilon(self) -> float:
-        """The exploration that the learner allows for. An on-policy one keeps its caution after ε has decayed."""
-        if not self.result.setup.about.on_policy:
-            return 0.0
-        return max(last_epsilon(self.result), USUAL_EPSILON)
-
-    @cached_property
     def shortfalls(self) -> Floats:
-        return self.measure(self.result)
+        """(runs,), from 0 to 1."""
+        if self.predicts:
+            return self._errors_left()
+        return self.yardstick.shortfalls(self.result.q, self.result.grades, self.target_epsilon)
 
     @cached_property
     def typical(self) -> int | None:
@@ -67,14 +74,9 @@ class Patient:
         q = np.where(self.world.legal, result.q[run], -np.inf)
         return Exam(q, result.grades.best, float(result.regret[run]), bool(result.loops[run]))
 
-    def measure(self, result: Result) -> Floats:
-        """The shortfall of each run of this result, or of a variation of it, from 0 to 1."""
-        if not self.predicts:
-            same = result.world is self.world and result.settings.gamma == self.result.settings.gamma
-            yardstick = self.yardstick if same else Yardstick(result.grades.best)
-            return yardstick.shortfalls(result.q, result.grades, self.target_epsilon)
-        # In prediction: the share of the squared error that is left, over the states that the policy comes to.
-        setup = result.setup
+    def _errors_left(self) -> Floats:
+        """The share of the first squared error that is left, over the states that the policy comes to."""
+        result, setup = self.result, self.result.setup
         weights, truth = occupancy(self.world, setup.tables["policy"], 1.0), true_values(setup, self.world)
         on = (weights > 0) & np.isfinite(truth)
         with np.errstate(all="ignore"):

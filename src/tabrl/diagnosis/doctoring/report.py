@@ -60,7 +60,9 @@ def _words(diagnosis: Diagnosis, for_python: bool = False) -> Iterator[Renderabl
     yield Text(_verdict(diagnosis), "bold")
     yield from map(Text, _grades(diagnosis))
     yield from (Text(note, "dim") for note in diagnosis.world.notes)
-    in_python = {trial.command: trial.python for trial in diagnosis.advice if for_python and trial.command}
+    in_python = {
+        each.recipe.command: each.recipe.python for each in diagnosis.advice if for_python and each.recipe.command
+    }
     for finding in diagnosis.findings:
         yield ""
         yield replace(finding, command=in_python.get(finding.command or "", finding.command))

@@ -8,7 +8,7 @@ import numpy as np
 
 from tabrl.agents.schedules import count_power, linear, schedule
 from tabrl.diagnosis.doctoring.exam import Exam
-from tabrl.diagnosis.doctoring.outcomes import expected, following, goals
+from tabrl.diagnosis.doctoring.outcomes import expected, following, goals, possible_returns
 from tabrl.diagnosis.doctoring.patient import Patient
 from tabrl.diagnosis.doctoring.suspects import Changes, Standing, Suspect, fault_if
 from tabrl.diagnosis.findings import Finding
@@ -96,35 +96,57 @@ def still_improving(result: Result, harmful: bool) -> Suspect:
     return Suspect(finding, longer(settings), Standing.LIKELY if risen else Standing.POSSIBLE)
 
 
-def step_size(patient: Patient, improving: bool) -> Iterator[Suspect]:
-    settings, severity = patient.result.settings, fault_if(patient.falls_short)
-    if count_power(settings.alpha):
-        message = f"With α {settings.alpha}, the poor estimates of early training weigh as much as the latest."
+def first_values_too_high(patient: Patient) -> Iterator[Suspect]:
+    exam, initial = patient.exam, patient.result.settings.initial
+    if exam is None or initial is None:
+        return
+    true_values = exam.best.values[exam.best_route > 0]
+    if initial <= true_values.min():
+        return
+    highest = possible_returns(exam.world, exam.best.gamma)[1]
+    still_too_high = initial > highest and exam.values[exam.best_route > 0].max() > highest
+    message = (
+        f"Every value began at {initial:g}, and true ones on the best route go down to {number(true_values.min())}. "
+        "So the actions that it knows least about still look best."
+    )
+    finding = Finding("initial-too-high", fault_if(patient.falls_short), message, fix="Start from lower values.")
+    lower = 0.0 if still_too_high else float(f"{true_values.min() - 2 * np.abs(true_values).max():.1g}")
+    yield Suspect(finding, [{"initial": lower}], Standing.LIKELY if still_too_high else Standing.POSSIBLE)
+
+
+def alpha_too_small(patient: Patient, improving: bool) -> Iterator[Suspect]:
+    alpha, severity = patient.result.settings.alpha, fault_if(patient.falls_short)
+    if count_power(alpha):
+        message = f"With α {alpha}, the poor estimates of early training are slow to be forgotten."
         finding = Finding("alpha-too-small", severity, message, fix="Use a constant α.")
         yield Suspect(finding, [{"alpha": 0.1}], Standing.POSSIBLE)
-    if count_power(settings.alpha) or settings.alpha is None:
-        return
-    alpha = schedule(settings.alpha).end
-    if isinstance(settings.alpha, float) and alpha < LARGE_ALPHA:
+    elif isinstance(alpha, float) and alpha < LARGE_ALPHA:
         message = (
-            f"With α {alpha:g}, a value needs about {1 / alpha:,.0f} updates to move most of the way to its target."
+            f"With α {alpha:g}, a value needs about {1 / alpha:,.0f} updates to get most of the way to its target."
         )
         finding = Finding("alpha-too-small", severity, message, fix="Raise α.")
         remedies = [{"alpha": larger} for larger in (0.1, 0.5) if larger > 2 * alpha]
         yield Suspect(finding, remedies, Standing.LIKELY if improving and alpha < SMALL_ALPHA else Standing.POSSIBLE)
-    swamped = _swamped(patient.exam, alpha) if patient.exam else None
-    about = patient.result.setup.about
-    if alpha > SMALL_ALPHA and (swamped or about.on_policy or about.predicts):
-        message = f"With α {alpha:g}, each value follows its last few samples, and those are noisy here."
-        finding = Finding("alpha-too-large", severity, message, evidence=swamped or (), fix="Lower α, or let it decay.")
-        smaller = 0.1 if alpha >= LARGE_ALPHA else float(f"{alpha / 4:.1g}")
-        decaying = {"alpha": linear(alpha, 0.01 if alpha > 0.1 else 0.001)}
-        likely = swamped and alpha >= LARGE_ALPHA and not improving
-        cures: list[Changes] = [{"alpha": smaller}, decaying, {**longer(settings, (4,))[0], **decaying}]
-        yield Suspect(finding, cures[: 3 if likely else 2], Standing.LIKELY if likely else Standing.POSSIBLE)
 
 
-def _swamped(exam: Exam, alpha: float) -> tuple[str] | None:
+def alpha_too_large(patient: Patient, improving: bool) -> Iterator[Suspect]:
+    settings, about = patient.result.settings, patient.result.setup.about
+    alpha = schedule(settings.alpha).end
+    swamped = _swamped(patient.exam, alpha) if patient.exam else ()
+    if alpha <= SMALL_ALPHA or not (swamped or about.on_policy or about.predicts):
+        return
+    message = f"With α {alpha:g}, each value follows its last few samples, and those are noisy here."
+    fix = "Lower α, or let it decay."
+    finding = Finding("alpha-too-large", fault_if(patient.falls_short), message, evidence=swamped, fix=fix)
+    decaying = {"alpha": linear(alpha, 0.01 if alpha > 0.1 else 0.001)}
+    remedies: list[Changes] = [{"alpha": 0.1 if alpha >= LARGE_ALPHA else float(f"{alpha / 4:.1g}")}, decaying]
+    if swamped and alpha >= LARGE_ALPHA and not improving:
+        yield Suspect(finding, [*remedies, {**longer(settings, (4,))[0], **decaying}], Standing.LIKELY)
+    else:
+        yield Suspect(finding, remedies, Standing.POSSIBLE)
+
+
+def _swamped(exam: Exam, alpha: float) -> tuple[str, ...]:
     """Evidence that, along the best route, the lasting noise in a value is as large as the gap between actions."""
     world, best, states = exam.world, exam.best, np.flatnonzero(exam.best_route)
     pairs = states, exam.best_actions[states]
@@ -136,10 +158,10 @@ def _swamped(exam: Exam, alpha: float) -> tuple[str] | None:
         gap = best.q[pairs] - best.q.max(axis=1, where=~best.optimal_actions, initial=-np.inf)[states]
     weights = exam.best_route[states] * (wobble > gap / 2) * (wobble > 1e-6 * np.abs(best.q[pairs]))
     if weights.sum() < 0.2:
-        return None
+        return ()
     at = weights.argmax()
     return (
-        f"In {world.state_name(int(states[at]))}, values keep wobbling by about {wobble[at]:.2g}, "
+        f"In state {world.state_name(int(states[at]))}, values keep wobbling by about {wobble[at]:.2g}, "
         f"and the best action leads by only {gap[at]:.2g}.",
     )
 

@@ -26,12 +26,12 @@ FAR_BEYOND = 10  # times the size of the true values
 def loop(exam: Exam, yardstick: Yardstick, opening: str, harmful: bool) -> Finding:
     world, states, actions = exam.world, exam.route.states.tolist(), exam.route.actions.tolist()
     begins = states.index(states[-1])
-    moves = [f"{world.state_name(s)} {world.action_name(a)}" for s, a in zip(states, actions, strict=False)][begins:]
+    moves = [named_pair(world, s, a) for s, a in zip(states, actions, strict=False)][begins:]
     shown = moves if len(moves) <= LONGEST_LIST else [*moves[:LONGEST_LIST], "..."]
     stuck = 1 - float(yardstick.chance_of_ending(exam.chances[None])[0])
     how_often = "never finishes" if stuck > 1 - 1e-9 else f"is stuck for good in {number(100 * stuck)}% of episodes"
     reached = f"after {begins:,} step{'s' * (begins != 1)} from {world.state_name(states[0])}" if begins else "at once"
-    evidence = f"The loop, reached {reached}: {' → '.join([*shown, world.state_name(states[-1])])}"
+    evidence = f"The loop, reached {reached}: {', '.join(shown)}, and again."
     return Finding("loops", fault_if(harmful), f"{opening} {how_often}.", evidence=(evidence,))
 
 
@@ -66,7 +66,7 @@ def impossible_values(
     )
     message = (
         f"At γ {gamma:g} no episode can return {bounds}, yet {count:,} of the values lie outside that. The furthest is "
-        f"{number(exam.q[state, action])}, for {world.action_name(int(action))} in {world.state_name(int(state))}."
+        f"{number(exam.q[state, action])}, for {named_pair(world, int(state), int(action))}."
     )
     if unexplained > size * (0.1 if falls_short else FAR_BEYOND):
         fix = (
@@ -137,20 +137,21 @@ def barely_explored(exam: Exam, initial: Floats | float, visits: Ints | None, ha
     world, states = exam.world, np.flatnonzero(exam.best_route > 1e-4 * exam.best_route.max())
     pairs = states, exam.best_actions[states]
     first = np.broadcast_to(initial, exam.q.shape)[pairs]
-    if visits is None:
-        scant, how = (exam.q[pairs] == first) & ~np.isclose(exam.best.q[pairs], first), "still have their first value"
-    else:
-        scant, how = visits[pairs] < FEW_VISITS, f"were tried fewer than {FEW_VISITS} times"
+    scant, how = (exam.q[pairs] == first) & ~np.isclose(exam.best.q[pairs], first), "has no value learned"
+    if visits is not None:
+        scant, how = visits[pairs] < FEW_VISITS, f"was tried fewer than {FEW_VISITS} times"
     if exam.best_route[states[scant]].sum() < 0.05:
         return
     worst = sorted(states[scant].tolist(), key=lambda state: -exam.best_route[state])
-    listed = [_pair(world, state, int(exam.best_actions[state]), visits) for state in worst[:4]]
-    message = f"Of the {len(states):,} moves on the best route, {len(worst):,} {how}."
-    evidence = f"Among them: {'; '.join(listed)}."
+    listed = [named_pair(world, state, int(exam.best_actions[state]), visits) for state in worst[:4]]
+    message = f"In {len(worst):,} of the {len(states):,} states on the best route, the best action {how}."
+    message = message if len(states) > 1 else f"The best action {how}."
+    evidence = f"{'Those that matter most' if len(worst) > len(listed) else 'That is'}: {'; '.join(listed)}."
     fix = "Explore more: raise ε, start from optimistic values, or train longer."
     yield Finding("barely-explored", fault_if(harmful), message, evidence=(evidence,), fix=fix)
 
 
-def _pair(world: MDP, state: int, action: int, visits: Ints | None) -> str:
-    count = "" if visits is None else f", tried {visits[state, action]}"
-    return f"{world.action_name(action)} in {world.state_name(state)}{count}"
+def named_pair(world: MDP, state: int, action: int, visits: Ints | None = None) -> str:
+    name, place = world.action_name(action), world.state_name(state)
+    count = "" if visits is None else f" (tries: {visits[state, action]})"
+    return f"{'action ' * name.isdigit()}{name} in {'state ' * place.isdigit()}{place}{count}"

@@ -47,39 +47,36 @@ def goal_out_of_reach(world: MDP) -> Iterator[Suspect]:
         yield Suspect(Finding("goal-out-of-reach", severity, message, fix="Raise the time limit."), limits)
 
 
-def gamma_too_small(exam: Exam, falls_short: bool, own_gamma: float) -> Iterator[Suspect]:
-    """`own_gamma` is the world's. That one is part of the task as it was set, so it gets a note at most."""
+def gamma_too_small(exam: Exam) -> Iterator[Suspect]:
+    """The world's own γ is part of the task as it was set, so changing the best policy earns it a note at most."""
     world, gamma, best = exam.world, exam.best.gamma, exam.best
     higher = [larger for larger in LONGER_SIGHTED if larger > gamma]
-    if not higher or (gamma >= own_gamma and not world.episodic):
+    if not higher or (gamma >= world.gamma and not world.episodic):
         return
-    remedies = [{"gamma": larger} for larger in higher]
     ties = best.optimal_actions / np.maximum(best.optimal_actions.sum(axis=1, keepdims=True), 1)
     score = evaluate(world, ties, gamma).score
-
-    def share(gained: float) -> float:
-        return gained / (max(abs(best.best_score), abs(score)) or 1)
-
-    for larger in higher if share(best.best_score - score) > SLIGHT else ():
+    for at, larger in enumerate(higher if _gain(score, best.best_score) > SLIGHT else ()):
         better = evaluate(world, solve(world, larger).policy, larger).score
-        if share(better - score) > SLIGHT and better - score > (best.best_score - score) / 2:
+        if _gain(score, better) > SLIGHT and better > (score + best.best_score) / 2:
             message = (
                 f"At γ {gamma:g} later rewards count for so little that another policy is best. Even learned "
                 f"perfectly it scores {number(score)}, where the best policy at γ {larger:g} scores {number(better)}."
             )
-            harmful = gamma < own_gamma and share(better - score) > SERIOUS and exam.score < (score + better) / 2
+            harmful = gamma < world.gamma and _gain(max(score, exam.score), better) > SERIOUS
             finding = Finding("gamma-too-small", fault_if(harmful), message, fix=f"Raise γ to {larger:g}.")
-            yield Suspect(finding, remedies[higher.index(larger) :])
+            yield Suspect(finding, [{"gamma": each} for each in higher[at:]])
             return
-    steps = float(steps_to_goal(world).min())
-    if (
-        falls_short
-        and math.isfinite(steps)
-        and gamma ** (steps - 1) < ROUNDED_AWAY
-        and (exam.q[world.start > 0] < 0).any()
-    ):
-        message = (
-            f"The goal is {steps:,.0f} steps away, and at γ {gamma:g} it counts for {gamma ** (steps - 1):.1g} of its "
-            "worth from there. That is lost in rounding, so the actions look alike."
-        )
-        yield Suspect(Finding("gamma-too-small", "fault", message, fix="Raise γ."), remedies)
+    if exam.regret > 0 and best.start_value < 0 and _gain(exam.score, best.best_score) > SERIOUS:
+        steps = float(steps_to_goal(world).min())
+        if math.isfinite(steps) and (weight := gamma ** (steps - 1)) < ROUNDED_AWAY:
+            message = (
+                f"The goal is {steps:,.0f} steps away, and at γ {gamma:g} it counts for {weight:.1g} of its worth "
+                "from there. That is lost in rounding, so the actions look alike."
+            )
+            remedies = [{"gamma": each} for each in higher if each ** (steps - 1) > ROUNDED_AWAY]
+            yield Suspect(Finding("gamma-too-small", "fault", message, fix="Raise γ."), remedies)
+
+
+def _gain(score: float, better: float) -> float:
+    """As a share of the larger in size."""
+    return (better - score) / (max(abs(score), abs(better)) or 1)
