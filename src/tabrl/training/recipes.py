@@ -83,7 +83,11 @@ def _agent_name(result: Result, algorithm: Algorithm | None) -> str | None:
 
 
 def _flags(options: Mapping[str, Any]) -> list[str]:
-    return [word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", str(value))]
+    texts = {
+        name: str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+        for name, value in options.items()
+    }
+    return [word for name, text in texts.items() for word in (f"--{name.replace('_', '-')}", text)]
 
 
 def _keywords(options: Mapping[str, Any]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tabrl.agents.schedules import count_power, linear, schedule
+from tabrl.agents.schedules import count_power, schedule
 from tabrl.diagnosis.doctoring.exam import Exam
 from tabrl.diagnosis.doctoring.outcomes import expected, following, goals, possible_returns
 from tabrl.diagnosis.doctoring.patient import Patient
@@ -30,6 +30,10 @@ def longer(settings: Settings, factors: tuple[int, ...] = (4, 16, 64)) -> list[C
     decays = {name: value for name, value in settings.as_options().items() if span.search(str(value))}
     stretched = {name: span.sub("", value) for name, value in decays.items() if value.count(":") == 3}
     return [{settings.unit: factor * settings.budget, **stretched} for factor in factors]
+
+
+def _decay(start: float, end: float) -> str:
+    return f"linear:{start:g}:{end:g}"
 
 
 def unrewarded(result: Result) -> Bools:
@@ -67,9 +71,9 @@ def more_exploring(patient: Patient) -> list[Changes]:
     settings = patient.result.settings
     bolder: list[Changes] = []
     if settings.epsilon is not None:
-        bolder = [{"epsilon": linear(1, 0.1)}, {"epsilon": linear(1, 0.1), **longer(settings, (8,))[0]}]
+        bolder = [{"epsilon": _decay(1, 0.1)}, {"epsilon": _decay(1, 0.1), **longer(settings, (8,))[0]}]
     elif isinstance(settings.temperature, float):
-        bolder = [{"temperature": linear(float(f"{10 * settings.temperature:.3g}"), settings.temperature)}]
+        bolder = [{"temperature": _decay(10 * settings.temperature, settings.temperature)}]
     return [*bolder[:1], *optimism(patient), *bolder[1:]]
 
 
@@ -138,7 +142,7 @@ def alpha_too_large(patient: Patient, improving: bool) -> Iterator[Suspect]:
     message = f"With α {alpha:g}, each value follows its last few samples, and those are noisy here."
     fix = "Lower α, or let it decay."
     finding = Finding("alpha-too-large", fault_if(patient.falls_short), message, evidence=swamped, fix=fix)
-    decaying = {"alpha": linear(alpha, 0.01 if alpha > 0.1 else 0.001)}
+    decaying = {"alpha": _decay(alpha, 0.01 if alpha > 0.1 else 0.001)}
     remedies: list[Changes] = [{"alpha": 0.1 if alpha >= LARGE_ALPHA else float(f"{alpha / 4:.1g}")}, decaying]
     if swamped and alpha >= LARGE_ALPHA and not improving:
         yield Suspect(finding, [*remedies, {**longer(settings, (4,))[0], **decaying}], Standing.LIKELY)
@@ -178,8 +182,8 @@ def epsilon_decayed_early(patient: Patient, improving: bool) -> Iterator[Suspect
         "and little that was new got tried after that."
     )
     finding = Finding("epsilon-decayed-early", fault_if(patient.falls_short), message, fix="Let ε decay more slowly.")
-    slower = [{"epsilon": linear(decay.start, decay.end)}, {"epsilon": linear(1, max(decay.end, 0.1))}]
-    likely = low <= 0.25 and decay.end <= LITTLE_EPSILON and not improving
+    slower = [{"epsilon": _decay(decay.start, decay.end)}, {"epsilon": _decay(1, max(decay.end, 0.1))}]
+    likely = low <= (0.1 if improving else 0.25) and decay.end <= LITTLE_EPSILON
     yield Suspect(finding, slower, Standing.LIKELY if likely else Standing.POSSIBLE)
 
 
