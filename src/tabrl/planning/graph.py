@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tabrl.kernel import kernel
-from tabrl.model.arrays import Bools, Ints
+from tabrl.model import MDP
+from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning.dynamics import Dynamics, action_values, any_action, by_state, dynamics_of, onward
 from tabrl.worlds import model_of
 
@@ -33,6 +34,14 @@ def can_end(world: Any) -> bool:
     model = model_of(world)
     outcomes_by_state = np.diff(model.first[:: model.n_actions])
     return bool((model.terminated & np.repeat(reachable(model), outcomes_by_state)).any())
+
+
+def steps_to(world: MDP, outcomes: Bools) -> Floats:
+    """From each state, the fewest steps that can bring about one of these outcomes; infinite if none can."""
+    seeds = np.zeros(world.n_states, np.bool_)
+    seeds[(np.searchsorted(world.first, np.flatnonzero(outcomes), "right") - 1) // world.n_actions] = True
+    steps, _ = _spread(arrivals(dynamics_of(world, 1.0)), seeds, world.legal)
+    return np.where(steps < NEVER, steps + 1.0, np.inf)
 
 
 def arrivals(dynamics: Dynamics) -> Links:

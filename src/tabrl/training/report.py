@@ -165,6 +165,13 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
     ]
     if aiming:
         yield f"Aiming at the best policy while exploring, not at the optimum: {', '.join(aiming)}."
+    if any(_falls_short(agent, agent.agent in aiming) for agent in summary.agents):
+        yield "To see why: add --save run.npz, then `tabrl doctor run.npz`. In Python, tabrl.doctor(result)."
+
+
+def _falls_short(agent: AgentSummary, aims_elsewhere: bool) -> bool:
+    missed = agent.median_regret and not aims_elsewhere
+    return agent.finished and bool(missed or agent.diverged_runs or (agent.looping_runs or 0) > agent.runs / 4)
 
 
 def _many(count: int, noun: str) -> str:

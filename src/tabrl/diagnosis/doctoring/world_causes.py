@@ -13,7 +13,7 @@ from tabrl.diagnosis.findings import Finding
 from tabrl.model import MDP, Cell
 from tabrl.model.arrays import Floats
 from tabrl.planning import evaluate, solve
-from tabrl.planning.distances import steps_to
+from tabrl.planning.graph import steps_to
 from tabrl.training.report import number
 
 LONGER_SIGHTED = (0.9, 0.99, 0.999)
