@@ -102,3 +102,14 @@ def test_prediction_is_graded_by_its_error():
     np.testing.assert_allclose(result.values[:, 36], -7.458134, atol=1e-6)
     assert (result.error_curve[:, 1] == result.error).all()
     assert (result.error < result.error_curve[:, 0]).all()
+
+
+def test_blackjack_s_score_is_what_the_table_earns_in_gymnasium():
+    """Gymnasium shows a natural as a soft 21, so a table that hits there loses its naturals too."""
+    world = tabrl.world("Blackjack-v1")
+    table = np.where(np.arange(world.n_states)[:, None] == world.encode((21, 10, 1)), [0, 1], [1, 0])
+    hitting, sticking = (
+        tabrl.train(world, "random", initial=q, runs=1, episodes=1).score[0] for q in (table, table * 0 + [1, 0])
+    )
+    natural_against_a_ten = 2 * (1 / 13) * (4 / 13) * (4 / 13)
+    assert sticking - hitting > 0.5 * natural_against_a_ten

@@ -35,7 +35,7 @@ def _largest_reward(setup: Setup, runs: Runs) -> float:
 def grade_runs(setup: Setup, runs: Runs, world: MDP, workers: int | None) -> Grades:
     unsound = diverged(setup, runs)
     q = np.where(unsound[:, None, None], np.nan, runs["q"]) if unsound.any() else runs["q"]
-    return grade(world, q, setup.settings.gamma, workers)
+    return grade(world, world.as_observed(q), setup.settings.gamma, workers)
 
 
 def true_values(setup: Setup, world: MDP) -> Floats:

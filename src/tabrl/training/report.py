@@ -91,9 +91,10 @@ def _set_up(results: Sequence[Result]) -> str:
     first, owners = results[0].settings, dict[str, list[str]]()
     for result in results:
         for name, value in (result.settings.as_options() | {"seed": result.settings.seed}).items():
-            if name not in SHOWN_APART and f"{name}=" not in result.label:
+            if name not in SHOWN_APART and value is not False and f"{name}=" not in result.label:
                 owners.setdefault(f"{name} {value}", []).append(result.label)
-    told = [text if len(labels) == len(results) else f"{text} ({', '.join(labels)})" for text, labels in owners.items()]
+    told = [text for text, labels in owners.items() if len(labels) == len(results)]
+    told += [f"{text} ({', '.join(labels)})" for text, labels in owners.items() if len(labels) < len(results)]
     size = f"{_many(first.runs, 'run')} of {_many(first.budget, first.unit[:-1])}"
     return f"{results[0].world.name}: {size}; {', '.join(told)}"
 
@@ -125,9 +126,9 @@ def _table(summary: Summary) -> Table:
     )
     table.caption_justify = "left"
     table.min_width = len(str(table.caption))
-    table.add_column("agent", overflow="fold")
+    table.add_column("agent", overflow="fold", no_wrap=all(len(agent.agent) <= 30 for agent in summary.agents))
     for title in shown:
-        table.add_column(title, justify="right", overflow="fold")
+        table.add_column(title, justify="right", overflow="fold", no_wrap=title == "online return")
     for agent in summary.agents:
         table.add_row(Text(agent.agent), *((cell(agent) if agent.runs else None) or "-" for cell in shown.values()))
     return table
@@ -150,8 +151,8 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
             yield f"{name}: in {_many(agent.looping_runs, 'run')} the greedy policy can go round forever."
         if agent.cut_episodes and getattr(world, "episodic", True):
             limit = "time limit" if world.time_limit else "cap"
-            share = agent.cut_episodes / agent.episodes
-            yield f"{name}: {number(100 * share)}% of episodes were cut at the {limit} of {world.episode_cap:,} steps."
+            cut = f"{result.cut_episodes.sum():,} of {_many(int(result.episodes.sum()), 'episode')}"
+            yield f"{name}: {cut} cut at the {limit} of {world.episode_cap:,} steps."
         if agent.runs and (empty := int(((result.episodes == 0) & (result.steps > 0)).sum())):
             yield f"{name}: {_many(empty, 'run')} finished no episode, and so had no online return."
         if result.setup.about.exploring_starts:

@@ -158,7 +158,7 @@ class Result(Shown):
         self._needs_control("score")
         score, sound = np.full(len(self.q), np.nan), ~self.diverged
         if isinstance(self.world, MDP):
-            score[sound] = scores(self.world, self.q[sound])
+            score[sound] = scores(self.world, self.world.as_observed(self.q[sound]), self.workers)
         else:
             score[sound] = self.test_returns[sound].mean(axis=1)
         return score
