@@ -78,5 +78,5 @@ def test_the_example_notebook_runs_and_shows_pictures(tmp_path, monkeypatch):
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for cell in cells[1:]:
-        shown = [kind for output in cell.outputs for kind in output.get("data", {}) if kind != "text/plain"]
+        shown = [output for output in cell.outputs if output.get("data", {}).keys() - {"text/plain"}]
         assert len(shown) == 1 or cell.source.startswith("print"), cell.source

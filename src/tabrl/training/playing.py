@@ -61,7 +61,9 @@ class Game:
     def caption(self) -> str:
         if self.over:
             return f"{self.card}\nspace: play again    esc: quit"
-        return f"{self.world.state_name(self.state)}: {self.news}, return {shown(self.total)}\n{self._choices()}"
+        return (
+            f"in state {self.world.state_name(self.state)}: {self.news}, return {shown(self.total)}\n{self._choices()}"
+        )
 
     def _begin(self) -> None:
         self.state, self.total, self.over, self.news, self.typed = self.stepper.state, 0.0, False, "start", ""
@@ -83,7 +85,9 @@ class Game:
             ends = " to ".join(f"{action} ({self.world.action_name(action)})" for action in (legal[0], legal[-1]))
             return f"type an action, {ends}, and enter: {self.typed}"
         listed = [
-            f"{action}: {self.world.action_name(action)}" for action in legal if action not in self.arrows.values()
+            f"{action}: {self.world.action_name(action)}".removesuffix(f": {action}")
+            for action in legal
+            if action not in self.arrows.values()
         ]
         return "    ".join([*["arrow keys: move"] * bool(self.arrows), *listed, "esc: quit"])
 
