@@ -50,3 +50,13 @@ def test_a_wall_raised_under_the_agent_cuts_the_episode():
     stepper.change_world(tabrl.world("gridworld", obstacles=[(0, 1)], blocking=True))
     assert stepper.step().step.truncated
     assert stepper.step(3).step.next_state == 0
+
+
+@pytest.mark.parametrize("budget", [{"episodes": 500}, {"steps": 500}])
+def test_a_skip_can_end_after_so_many_steps(budget):
+    quick, slow = (tabrl.Stepper(WORLD, "sarsa", **budget) for _ in range(2))
+    quick.skip(500, most_steps=37)
+    for _ in range(37):
+        slow.step()
+    assert quick.steps == 37
+    assert (quick.q == slow.q).all() and quick.step() == slow.step()

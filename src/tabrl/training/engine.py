@@ -65,13 +65,13 @@ class Engine:
             self._loop = self._loop or self.learner.compile(batch.world, batch.plan, batch.lanes)
             return self._loop
 
-    def train(self, report: Callable[[float], None], until: int = ENDLESS) -> None:
-        """Train to `until` or the budget's end, unless `stop` is set first, and report the fraction done."""
+    def train(self, report: Callable[[float], None], until: int = ENDLESS, last_step: int = ENDLESS) -> None:
+        """Train to `until`, `last_step` or the budget's end, unless `stop` is set first. Report the fraction done."""
         self.report = report
         with explaining(self.learner.algorithm):
             for pause in self._pauses(min(until, self.settings.budget)):
-                self._train_to(pause)
-                if self.stop.is_set():
+                self._train_to(pause, last_step)
+                if self.stop.is_set() or self.positions().min() < pause:
                     break
                 self._grade_if_due(pause)
         self._check_illegal_entries()
@@ -87,11 +87,12 @@ class Engine:
         if (every := self.settings.grade_every) and pause and pause % every == 0:
             self.runs["checkpoints"][:, pause // every - 1] = checkpoint(self.setup, self.runs, pause, self.workers)
 
-    def _train_to(self, pause: int) -> None:
-        while self.positions().min() < pause and not self.stop.is_set():
+    def _train_to(self, pause: int, last_step: int) -> None:
+        steps = self.runs["status"]["steps"]
+        while self.positions().min() < pause and steps.min() < last_step and not self.stop.is_set():
             self.runs["curves"] = widened(self.runs["curves"], self._episodes_expected())
             room = self.runs["curves"].shape[1]
-            limits = Limits(room, pause) if self.settings.steps else Limits(pause, ENDLESS)
+            limits = Limits(room, min(pause, last_step)) if self.settings.steps else Limits(pause, last_step)
             self._work_through(self._batches(self.setup.changes_before(pause)), limits)
 
     def _episodes_expected(self) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -113,16 +114,21 @@ class Stepper:
         actor.action, actor.explored, actor.probability = action, False, 1.0
         actor.opening = actor.opening if actor.age else action
 
-    def skip(self, amount: int) -> None:
-        """Train on at full speed for this many episodes (steps, under a budget of steps), or to the budget's end."""
+    def skip(self, amount: int, *, most_steps: int = ENDLESS, stop: Event | None = None) -> None:
+        """Train on at full speed for this many episodes (steps, under a budget of steps), or to the budget's end.
+
+        It ends sooner after `most_steps` steps, or once `stop` is set.
+        """
         until = self._position + Option(at_least=0).read("amount", amount, int)
         self.close()
-        Engine(self._learner, self._arrays, workers=1).train(lambda fraction: None, until)
+        Engine(self._learner, self._arrays, 1, stop).train(lambda fraction: None, until, self.steps + most_steps)
 
     def change_world(self, world: Any) -> None:
         """Let another world with the same states and actions take over from here."""
         changes = checked_changes(self._setup.world, {**self._setup.changes, self._position: world})
         now = self.snapshot()
+        actors = now.arrays["actors"]
+        actors["placed"] &= actors["age"] > 0  # also when this replaces a change made at the same time
         self.restore(replace(now, setup=replace(now.setup, changes=changes)))
 
     def snapshot(self) -> Result:
