@@ -58,3 +58,9 @@ def test_runs_that_end_early_do_not_make_the_wild_start_count_as_settled():
     returns = np.tile(2 - 500 * np.exp(-np.arange(500) / 8), (10, 1))
     returns[:2, 50:] = np.nan
     assert views.chart({"a": returns}, references={"best": 3}).y_range[0] > -5
+
+
+def test_a_curve_that_reaches_zero_does_not_push_the_others_off_the_chart():
+    curves = {"exact in the end": np.zeros((2, 10)), "not quite": np.full((2, 10), 0.9)}
+    low, high = views.chart(curves, references={"exact": 0}).y_range
+    assert low < 0 and high > 0.9

@@ -113,7 +113,7 @@ def moving_averages(array: Floats, ends: Ints, window: int) -> Floats:
 def y_range(curves: Iterable[Curve], references: list[float]) -> tuple[float, float]:
     """Hold the references and where the curves settle, and as much of the climb as will not flatten those."""
     drawn = [curve for curve in curves if curve.settled.size]
-    limit = FAR_OFF * max(map(abs, references), default=0.0)
+    limit = FAR_OFF * max(map(abs, references), default=0.0) or math.inf
     drawn = [curve for curve in drawn if abs(curve.settled[-1]) <= limit] or drawn
     core = [*references]
     for curve in drawn:
