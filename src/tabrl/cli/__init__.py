@@ -3,6 +3,7 @@
 from tabrl.cli.app import app, main
 from tabrl.cli.catalogues import agents, worlds
 from tabrl.cli.doctor import doctor
+from tabrl.cli.lab import lab
 from tabrl.cli.options import OPEN_ENDED
 from tabrl.cli.show import show
 from tabrl.cli.solve import solve
@@ -16,6 +17,7 @@ app.command()(solve)
 app.command()(show)
 app.command(context_settings=OPEN_ENDED)(watch)
 app.command()(play)
+app.command()(lab)
 app.command()(worlds)
 app.command()(agents)
 

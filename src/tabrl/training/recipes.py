@@ -38,12 +38,12 @@ def recipe(result: Result, algorithm: Algorithm | None = None, /, **changes: Any
 
     limit = {"time_limit": changes["time_limit"]} if "time_limit" in changes else {}
     name, own = (repr(world.source.name), world.source.options) if world.source else ("world", limit)
-    made = f"tabrl.world({', '.join([name, *_keywords(own)])})" if own else name
-    arguments = [made, repr(agent) if agent else "rule", *_keywords(plain), *(f"{name}={name}" for name in objects)]
+    made = f"tabrl.world({', '.join([name, *keywords(own)])})" if own else name
+    arguments = [made, repr(agent) if agent else "rule", *keywords(plain), *(f"{name}={name}" for name in objects)]
     python = f"tabrl.train({', '.join(arguments)})"
     if not (world.source and agent) or objects:
         return Recipe(None, python)
-    return Recipe(quoted(["tabrl", "train", *world_words(world.source, agent), *_flags(plain)]), python)
+    return Recipe(quoted(["tabrl", "train", *world_words(world.source, agent), *flags(plain)]), python)
 
 
 def varied(setup: Setup, changes: Mapping[str, Any]) -> tuple[World, dict[str, Any]]:
@@ -62,7 +62,7 @@ def varied(setup: Setup, changes: Mapping[str, Any]) -> tuple[World, dict[str, A
 def as_flags(changes: Mapping[str, Any]) -> str:
     """Changes to a recipe, as they would be typed."""
     limit = ["--set", f"time_limit={changes['time_limit']}"] if "time_limit" in changes else []
-    return quoted([*limit, *_flags({name: value for name, value in changes.items() if name != "time_limit"})])
+    return quoted([*limit, *flags({name: value for name, value in changes.items() if name != "time_limit"})])
 
 
 def world_words(source: Source, *agents: str) -> list[str]:
@@ -82,7 +82,7 @@ def _agent_name(result: Result, algorithm: Algorithm | None) -> str | None:
     return algorithm.rule.__code__.co_filename if algorithm and from_file else None
 
 
-def _flags(options: Mapping[str, Any]) -> list[str]:
+def flags(options: Mapping[str, Any]) -> list[str]:
     texts = {
         name: str(value).removesuffix(".0") if isinstance(value, float) else str(value)
         for name, value in options.items()
@@ -90,7 +90,7 @@ def _flags(options: Mapping[str, Any]) -> list[str]:
     return [word for name, text in texts.items() for word in (f"--{name.replace('_', '-')}", text)]
 
 
-def _keywords(options: Mapping[str, Any]) -> list[str]:
+def keywords(options: Mapping[str, Any]) -> list[str]:
     return [f"{name}={value!r}" for name, value in options.items()]
 
 

@@ -1,0 +1,126 @@
+"""Training the agents of the Compare tab, and what it shows of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from threading import Event, Timer
+from typing import Any
+
+from tabrl import views
+from tabrl.diagnosis import Finding, doctor
+from tabrl.errors import InputError
+from tabrl.lab.state import limits
+from tabrl.lab.state.session import Session
+from tabrl.training import Comparison, Interrupted, Result, compare, plots, report
+from tabrl.training.summary import AgentSummary
+
+CHECKPOINTS = 10
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How one agent did."""
+
+    label: str
+    figures: dict[str, str]
+    picture: views.Picture | None  # of its median run
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    comparison: Comparison
+    caption: str
+    verdicts: list[Verdict]
+    returns: views.Chart
+    shortfall: views.Chart | None  # regret or, in prediction, error; a loaded result may have none
+
+
+class Comparer:
+    """It keeps the latest outcome, trained or loaded, for as long as the choices behind it stand."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, Outcome] | None = None
+
+    def outcome(self, session: Session, stop: Event, progress: Callable[[float], None]) -> Outcome:
+        if not self._kept or self._kept[0] != _job(session):
+            self._kept = _job(session), outcome_of(train(session, stop, progress))
+        return self._kept[1]
+
+    def load(self, session: Session, name: str, comparison: Comparison) -> None:
+        outcome = outcome_of(comparison)
+        caption = f"Loaded from {name}; change a setting to train again. {outcome.caption}"
+        self._kept = _job(session), replace(outcome, caption=caption)
+        session.choose(tab="compare")
+
+
+def _job(session: Session) -> object:
+    return session.world, session.choices.agents, options_to_compare(session)
+
+
+def options_to_compare(session: Session) -> dict[str, Any]:
+    agents = session.choices.agents
+    every = max(1, session.settings[agents[0]].budget // CHECKPOINTS)
+    return session.choices.options_for(*agents) | {"grade_every": every}
+
+
+def train(session: Session, stop: Event, progress: Callable[[float], None]) -> Comparison:
+    """Raises Interrupted once `stop` is set."""
+    agents = session.choices.agents
+    settings = session.settings[agents[0]]
+    runs = len(agents) * settings.runs
+    limits.check_limit("Agents times runs times episodes", runs * settings.budget, limits.MOST_EPISODES)
+    limits.check_limit("Agents times runs times table size", runs * session.world.legal.size, limits.MOST_ENTRIES)
+    clock = Timer(limits.MOST_SECONDS, stop.set)
+    clock.start()
+    try:
+        return compare(session.world, agents, stop=stop, progress=progress, **options_to_compare(session))
+    except Interrupted:
+        if clock.is_alive():
+            raise
+        problem = f"Training took more than the lab's limit of {limits.MOST_SECONDS} seconds."
+        raise InputError(f"{problem} Ask for fewer runs or episodes, or use the command line.") from None
+    finally:
+        clock.cancel()
+
+
+def outcome_of(comparison: Comparison) -> Outcome:
+    summary = comparison.summary
+    returns = views.chart({result.label: result.returns for result in comparison}, references=plots.references(summary))
+    shortfall = None
+    if all(result.settings.grade_every for result in comparison):
+        curves = {result.label: result.error_curve for result in comparison}
+        checkpoints = max((result.checkpoints for result in comparison), key=len)
+        shortfall = views.chart(curves, references={"exact": 0}, x=checkpoints, window=1)
+    return Outcome(
+        comparison, _caption(comparison, returns), list(map(_verdict, comparison, summary.agents)), returns, shortfall
+    )
+
+
+def _caption(comparison: Comparison, returns: views.Chart) -> str:
+    settings = comparison[0].settings
+    size = f"{comparison[0].world.name}: {settings.runs:,} runs of {settings.budget:,} {settings.unit} each."
+    smoothing = f" Returns are averaged over {returns.window:,} episodes." * (returns.window > 1)
+    return f"{size} Bands and ± are 95% intervals; each map is of the median run.{smoothing}"
+
+
+def _verdict(result: Result, agent: AgentSummary) -> Verdict:
+    figures = {"online return": report.interval(agent.online_return)}
+    if agent.error:
+        figures["RMS error"] = report.interval(agent.error)
+    else:
+        figures |= {
+            "optimal runs": f"{agent.optimal_runs:,}/{agent.runs:,}",
+            "looping runs": f"{agent.looping_runs:,}",
+            "median regret": report.number(agent.median_regret),
+        }
+    findings = doctor(result, seconds=0, progress=False).findings  # with no seconds, it trains nothing
+    return Verdict(result.label, figures, _picture(result, agent.typical_run), findings)
+
+
+def _picture(result: Result, run: int | None) -> views.Picture | None:
+    if run is None:
+        return None
+    picture = report.picture_of(result, run)
+    return picture if result.setup.about.predicts else picture.policy_only()

@@ -1,0 +1,41 @@
+"""How much one page may ask for. Larger jobs belong on the command line."""
+
+from tabrl.errors import InputError
+from tabrl.model import MDP
+from tabrl.worlds import Grid
+
+MOST_UPLOAD_BYTES = 20_000_000
+MOST_UNPACKED_BYTES = 200_000_000  # of a result file
+MOST_WORLD_BYTES = 100_000  # of a world file
+MOST_SIDE = 40  # of a grid that is resized
+GROWTH = 4  # a world's whole-number option may be this many times its default, or MOST_SIDE
+MOST_CELLS = 10_000  # of a grid that is loaded
+MOST_PAIRS = 100_000  # states times actions
+MOST_FALLS = 10_000  # cliff cells times starts, since a fall can lead to each start
+MOST_EPISODE_STEPS = 100_000
+MOST_AGENTS = 4
+MOST_COUNTS = {"episodes": 500_000, "runs": 1000}
+MOST_OWN_OPTION = 200  # such as n, or planning
+MOST_EPISODES = 10_000_000  # over all runs of a comparison
+MOST_ENTRIES = 5_000_000  # over all tables of a comparison
+MOST_SECONDS = 60  # for a comparison
+MOST_SKIPPED_STEPS = 5_000_000  # for one jump ahead
+MOST_MARKED_BYTES = 32_000_000  # kept for going back
+
+
+def check_limit(what: str, amount: float, most: int) -> None:
+    if amount > most:
+        raise InputError(f"{what}: {amount:,.0f} is over the lab's limit of {most:,}. Use less, or the command line.")
+
+
+def check_grid(grid: Grid) -> None:
+    """This comes before its model is built."""
+    tiles = [grid.legend[letter] for row in grid.rows for letter in row]
+    cliffs, starts = sum(tile.kind == "cliff" for tile in tiles), sum(tile.start for tile in tiles)
+    check_limit(f"The cells of {grid.name}", len(tiles), MOST_CELLS)
+    check_limit(f"The cliff cells times the starts of {grid.name}", cliffs * starts, MOST_FALLS)
+
+
+def check_world(world: MDP) -> None:
+    check_limit(f"The states times the actions of {world.name}", world.legal.size, MOST_PAIRS)
+    check_limit(f"The time limit of {world.name}", world.episode_cap, MOST_EPISODE_STEPS)

@@ -1,0 +1,132 @@
+"""Value and policy iteration, a sweep at a time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tabrl import views
+from tabrl.lab.state.truth import scale_holding
+from tabrl.planning import Solution, solve
+from tabrl.planning.history import Sweep
+from tabrl.training.report import number
+from tabrl.training.terms import shown
+
+MOST_TERMS = 4  # outcomes that are written out for one action
+
+
+@dataclass(frozen=True)
+class Lookahead:
+    """One action's worth, a step ahead of a sweep's values."""
+
+    action: str
+    arithmetic: str
+    value: str
+    best: bool
+
+
+class Sweeps:
+    """A method's whole course, with a place in it and a state to look at."""
+
+    def __init__(self, best: Solution, method: str) -> None:
+        self.best, self.world, self.method = best, best.world, method
+        self.history = solve(best.world, best.gamma, method=method, history=True).history
+        self.last = len(self.history) - 1
+        self.index = 0
+        self.state = int(best.world.start.argmax())
+        self.unit = "sweep" if method == "value-iteration" else "improvement"
+
+    @property
+    def sweep(self) -> Sweep:
+        return self.history[self.index]
+
+    def go_to(self, index: int) -> None:
+        self.index = min(max(index, 0), self.last)
+
+    def look_at(self, cell: tuple[int, int]) -> None:
+        """A cell of the picture. One with no move to make is ignored."""
+        sheet = views.picture(self.world).sheet
+        if 0 <= cell[0] < sheet.layout.rows and 0 <= cell[1] < sheet.layout.columns:
+            state = int(sheet.states[cell[0] * sheet.layout.columns + cell[1]])
+            self.state = state if state >= 0 and self.world.legal[state].any() else self.state
+
+    def look_aside(self, down: int, right: int) -> None:
+        sheet = views.picture(self.world).sheet
+        for cell in sheet.cells_of(np.array([self.state])):
+            row, column = sheet.layout.position(cell)
+            self.look_at((row + down, column + right))
+
+    def picture(self, layer: str) -> views.Picture:
+        sweep, world = self.sweep, self.world
+        exact = {"q": self.best.q, "layer": "q"} if layer == "q" else {"values": self.best.values}
+        low, high = scale_holding(0.0, world, **exact)
+        outcomes = (each for action in range(world.n_actions) for each in world.outcomes(self.state, action))
+        return views.picture(
+            world,
+            q=sweep.q if layer == "q" else None,
+            values=sweep.values,
+            policy=sweep.greedy_actions if self.method == "value-iteration" else sweep.policy,
+            layer=layer,
+            scale=(0, high - low) if layer == "error" else (low, high),
+            exact=self.best if layer == "error" else None,
+            read=sorted({state for _, state, _, ended in outcomes if not ended} - {self.state}),
+            written=[self.state],
+        )
+
+    def figures(self) -> dict[str, str]:
+        return {
+            f"{self.unit}s": f"{self.index:,} of {self.last:,}",
+            "largest change": number(self.sweep.change),
+            "largest error": number(self.errors[self.index]),
+        }
+
+    @cached_property
+    def errors(self) -> list[float]:
+        """For each sweep, how far its worst value is from the exact one."""
+        finite = np.isfinite(self.best.values)
+        return [float(abs(each.values[finite] - self.best.values[finite]).max(initial=0)) for each in self.history]
+
+    def chart(self) -> views.Chart:
+        """Up to the present sweep, on axes that hold the whole course."""
+        errors = np.array(self.errors[: self.index + 1])
+        chart = views.chart({"largest error": errors}, x=np.arange(len(errors)), window=1)
+        return replace(chart, y_range=(0, 1.05 * max(filter(np.isfinite, self.errors), default=0) or 1))
+
+    def lookaheads(self) -> list[Lookahead]:
+        sweep, state = self.sweep, self.state
+        return [
+            Lookahead(
+                self.world.action_name(action),
+                self._arithmetic(action),
+                shown(sweep.q[state, action]),
+                bool(sweep.greedy_actions[state, action]),
+            )
+            for action in np.flatnonzero(self.world.legal[state]).tolist()
+        ]
+
+    def conclusion(self) -> str:
+        """What the next sweep makes of the lookaheads."""
+        state, now = self.state, self.sweep
+        name = self.world.state_name(state)
+        if self.index == self.last:
+            return f"It has settled: V({name}) = {shown(now.values[state])}."
+        after = self.history[self.index + 1]
+        if self.method == "value-iteration":
+            change = f"{shown(now.values[state])} → {shown(after.values[state])}"
+            return f"The next sweep takes the largest: V({name}) goes {change}."
+        old, new = (self.world.action_name(each.policy[state]) for each in (now, after))
+        return f"The next policy keeps {old} here." if old == new else f"The next policy changes from {old} to {new}."
+
+    def _arithmetic(self, action: int) -> str:
+        outcomes, terms = self.world.outcomes(self.state, action), []
+        for chance, state, reward, ended in outcomes[:MOST_TERMS]:
+            target = shown(reward) if ended else f"{shown(reward)} + {self.best.gamma:g} × {self._value(state)}"
+            terms.append(target if len(outcomes) == 1 else f"{chance:.3g} × ({target})")
+        more = len(outcomes) - len(terms)
+        return " + ".join([*terms, *[f"{more:,} more"] * (more > 0)])
+
+    def _value(self, state: int) -> str:
+        value = self.sweep.values[state]
+        return f"({shown(value)})" if value < 0 else shown(value)

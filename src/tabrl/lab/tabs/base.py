@@ -1,0 +1,34 @@
+"""What the page asks of a tab."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import ClassVar
+
+from tabrl import views
+from tabrl.lab.desk import Desk
+from tabrl.training import Comparison, Result
+
+Draw = Callable[[], None]
+
+
+class Tab(ABC):
+    keys: ClassVar[dict[str, str]] = {}  # what each does, for the help
+    figure: Result | Comparison | views.Picture | None = None  # to download
+    result: Result | Comparison | None = None
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+
+    @abstractmethod
+    def prepare(self) -> Draw:
+        """Work out what to show, in the worker's thread. What it returns sets the widgets, on the event loop."""
+
+    def press(self, key: str) -> None:  # noqa: B027, as a tab need have no keys
+        """Act on a key, named as the browser names it."""
+
+    def tick(self) -> float:
+        """While playing: ask for the next frame, and give the seconds to wait after it."""
+        self.desk.playing = False
+        return 0

@@ -1,0 +1,115 @@
+"""The Step tab: one run, move by move."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from nicegui import ui
+
+from tabrl.lab.charts import Plot
+from tabrl.lab.desk import Desk
+from tabrl.lab.state import stepping
+from tabrl.lab.state.stepping import Moment
+from tabrl.lab.tabs import player
+from tabrl.lab.tabs.base import Draw, Tab
+from tabrl.lab.tabs.explanation import Explanation
+from tabrl.lab.widgets import Board, Figures, Slider, box, button, follow, named, select, toggle
+from tabrl.model import MDP
+
+LAYERS = {
+    "q": "Q wedges",
+    "values": "Values",
+    "policy": "Policy",
+    "visits": "Visits",
+    "traces": "Traces",
+    "error": "Error",
+    "table": "Table",
+}
+WIDE = 2  # a picture this many times as wide as it is tall leaves room for the chart beneath it
+MOST_BUTTONS = 6  # with more actions than this, steering is by a list
+
+
+class StepTab(Tab):
+    keys: ClassVar = player.KEYS | {"Arrows": "steer the agent", "L": "the next layer"}
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._world: MDP | None = None
+        self._charted: object = None
+        with box("panes") as self._panes:
+            with box("card stack world"):
+                with box("bar"):
+                    self._layers = toggle("Layer", LAYERS, lambda layer: desk.choose(layer=layer))
+                    self._steering = box("bar steering")
+                self._board = Board("step board", "The world, with what the agent has learned")
+                self._table = ui.table(rows=[], columns=[], row_key="0").classes("grow scrolls")
+                named(self._table, "table").props("dense flat virtual-scroll hide-bottom")
+                with box("bar"):
+                    self._player = player.Player(desk)
+                    self._timeline = Slider("Episode", self._go_to, 0, 1).classes("timeline")
+                    self._budget = ui.label().classes("faint")
+            with box("card stack progress"):
+                self._figures = Figures()
+                self._returns = Plot("returns")
+            self._explanation = Explanation()
+
+    def prepare(self) -> Draw:
+        moment = stepping.moment(self.desk.session, self.desk.session.choices.layer)
+        self.result = moment.result
+        self.figure = moment.picture
+        return lambda: self._draw(moment)
+
+    def press(self, key: str) -> None:
+        layout = self._world and self._world.layout
+        if layout and player.ARROWS.get(key) in layout.moves:
+            self._steer(layout.moves.index(player.ARROWS[key]))
+        elif key.lower() == "l" and self._layers.value:
+            offered = list(self._layers.options)
+            self._layers.value = offered[(offered.index(self._layers.value) + 1) % len(offered)]
+        else:
+            self._player.press(key)
+
+    def tick(self) -> float:
+        return self._player.tick()
+
+    def _draw(self, moment: Moment) -> None:
+        run = self.desk.session.run
+        follow(self._layers, moment.layer, {name: LAYERS[name] for name in stepping.layers_of(run)})
+        self._board.visible, self._table.visible = moment.layer != "table", moment.layer == "table"
+        if moment.layer == "table":
+            self._show_table(*stepping.table_of(run))
+        else:
+            self._board.show(moment.picture)
+        self._panes.props["data-wide"] = moment.picture.layout.columns >= WIDE * moment.picture.layout.rows
+        self._show_steering(run.world)
+        self._player.show()
+        self._timeline.show(run.stepper.episodes, run.settings.budget)
+        self._budget.text = f"{run.settings.budget:,} episodes"
+        self._figures.show(moment.figures)
+        self._explanation.show(run, moment)
+        if self._charted != (charted := (self.desk.session.truth, run.stepper.episodes, moment.figures["last return"])):
+            self._charted, chart = charted, stepping.chart_of(moment)
+            self._returns.show(chart, "Return" + f" (mean of {chart.window:,})" * (chart.window > 1), "episode")
+
+    def _show_table(self, titles: list[str], rows: list[list[str]]) -> None:
+        self._table.columns = [{"name": str(i), "field": str(i), "label": title} for i, title in enumerate(titles)]
+        self._table.rows = [{str(i): cell for i, cell in enumerate(row)} for row in rows]
+
+    def _show_steering(self, world: MDP) -> None:
+        if world is self._world:
+            return
+        self._world, names = world, {action: world.action_name(action) for action in range(world.n_actions)}
+        with self._steering.clear():
+            if len(names) > MOST_BUTTONS:
+                actions = select("Steer", names, self._steer)
+                actions.on("popup-show", lambda: follow(actions, None))  # so that an action can be taken twice
+                return
+            ui.label("Steer (arrow keys)" if world.layout else "Steer").classes("faint")
+            for action, name in names.items():
+                button(name, None, lambda action=action: self._steer(action))
+
+    def _steer(self, action: int) -> None:
+        self._player.pause_for(lambda run: run.steer(action))
+
+    def _go_to(self, episodes: float) -> None:
+        self._player.pause_for(lambda run: run.go_to(int(episodes)))

@@ -1,0 +1,56 @@
+"""A real lab, in a real Chromium."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 180_000  # milliseconds, since a first compile on a busy machine is slow
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab")
+    command = [sys.executable, "-m", "tabrl", "lab", "--port", "0", "--no-browser"]
+    with (
+        (folder / "errors").open("w") as errors,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=folder) as process,
+    ):
+        try:
+            process.address = next(word for word in process.stdout.readline().split() if word.startswith("http"))
+            yield process
+        finally:
+            process.terminate()
+    assert (folder / "errors").read_text() == ""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert found, "These tests need Chromium on PATH."
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture
+def open_lab(server, browser):
+    """Open a page. The test fails if any page logs an error, or asks another server for anything."""
+    context, problems = browser.new_context(viewport={"width": 1366, "height": 768}), []
+    context.set_default_timeout(PATIENCE)
+    context.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    context.on("weberror", lambda error: problems.append(error.error))
+    own = (server.address, "data:", "blob:")
+    context.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
+
+    def open_lab(query=""):
+        page = context.new_page()
+        page.goto(f"{server.address}/?{query}")
+        expect(page.locator("[data-name=command]")).to_contain_text("tabrl")
+        return page
+
+    yield open_lab
+    context.close()
+    assert problems == []
