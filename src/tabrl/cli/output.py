@@ -19,7 +19,7 @@ def answer(shown: Any, as_json: bool, data: Any = None) -> None:
     if as_json:
         print(json.dumps(_strict(shown.to_dict() if data is None else data), allow_nan=False))
     else:
-        Console(markup=False, highlight=False, emoji=False).print(shown)
+        Console(markup=False, highlight=False, emoji=False).print(shown, crop=False)  # a command must stay whole
 
 
 def say(line: str) -> None:

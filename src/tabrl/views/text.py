@@ -9,6 +9,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment
 from rich.text import Text
 
 from tabrl.model import Cell
@@ -56,7 +57,7 @@ class TextMaps:
 
 def plain_text(renderable: RenderableType, width: int = 120) -> str:
     """Anything that Rich can print, as a string with no colour."""
-    lines = Console(file=io.StringIO(), width=width).render_lines(renderable, pad=False)
+    lines = Segment.split_lines(Console(file=io.StringIO(), width=width).render(renderable))
     return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
 
 

@@ -63,10 +63,10 @@ def tested(suspects: Sequence[Suspect], trials: Trials, now: Trial) -> Verdict:
 
 
 def _try_remedies(cases: Sequence[Case], trials: Trials, now: Trial) -> None:
-    """Every suspect's first remedy is tried before any second. Once there is a cure, costly ones are spared."""
+    """Every suspect's first remedy is tried before any second. Once there is a cure, guesses are left untried."""
     for turn in range(max((len(case.suspect.remedies) for case in cases), default=0)):
-        solved = any(case.cured for case in cases)
         for case in cases:
+            solved = any(other.cured for other in cases)
             spared = case.cured or (solved and (case.guessed or case.best is not None or turn > 1))
             if turn < len(case.suspect.remedies) and not spared:
                 trial = trials.attempt(case.suspect.remedies[turn])

@@ -101,13 +101,13 @@ def _suspects(patient: Patient, trials: Trials | None) -> Iterator[Suspect]:
             return
     improving = run_causes.still_improving(result, harmful)
     yield from run_causes.epsilon_decayed_early(patient, improving.standing is Standing.LIKELY)
-    yield from run_causes.first_values_too_high(patient)
     yield from run_causes.alpha_too_large(patient, improving.standing is Standing.LIKELY)
     yield improving
     yield from run_causes.alpha_too_small(patient, improving.standing is Standing.LIKELY)
     if exam:
         for finding in table_causes.barely_explored(exam, result.setup.first_q, _visits(patient, trials), harmful):
             yield Suspect(finding, run_causes.more_exploring(patient))
+    yield from run_causes.first_values_too_high(patient)
 
 
 def _symptoms(patient: Patient) -> Iterator[Finding]:

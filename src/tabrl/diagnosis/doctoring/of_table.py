@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tabrl.diagnosis.doctoring import table_causes
+from tabrl.diagnosis.doctoring import readings, table_causes
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
 from tabrl.diagnosis.doctoring.exam import Exam
 from tabrl.diagnosis.doctoring.verdicts import safe_route, unexplained
@@ -44,7 +44,7 @@ def _findings(
         fix = "Break ties at random, explore for longer, and keep the table in floats."
         yield Finding("no-reward", "fault" if falls_short else "note", message, fix=fix)
         return
-    if falls_short and (reordered := list(table_causes.other_action_order(exam, yardstick, shortfall))):
+    if falls_short and (reordered := list(readings.other_action_order(exam, yardstick, shortfall))):
         yield from reordered
         return
     if exam.loops and not optimal:
@@ -54,7 +54,7 @@ def _findings(
     for suspect in gamma_too_small(exam):
         yield suspect.finding if gamma_is_known else replace(suspect.finding, severity="note")
     if not gamma_is_known:
-        yield from table_causes.other_gamma(exam)
+        yield from readings.other_gamma(exam)
     if shortfall > SLIGHT:
         initial = float(unused[0]) if unused.size and np.ptp(unused) == 0 else 0.0
         yield from table_causes.barely_explored(exam, initial, None, falls_short)
@@ -79,8 +79,8 @@ def _tidied(given: Floats, world: MDP) -> tuple[Floats, Bools]:
 def _not_finite(q: Floats, world: MDP, broken: Ints) -> Finding:
     state, action = broken[0].tolist()
     message = (
-        f"{len(broken):,} of the values are missing or not finite, so there is no greedy policy to grade. "
-        f"The first is {q[state, action]}, for {table_causes.named_pair(world, state, action)}."
+        f"The value of {table_causes.named_pair(world, state, action)} is {q[state, action]}, so there is no greedy "
+        f"policy to grade. Values that are missing or not finite: {len(broken):,}."
     )
     fix = "If they blew up, check that α is at most 1 and that the update subtracts the old value."
     return Finding("diverged", "fault", message, fix=fix)

@@ -12,6 +12,7 @@ from tabrl.diagnosis.doctoring.outcomes import expected, following, goals, possi
 from tabrl.diagnosis.doctoring.patient import Patient
 from tabrl.diagnosis.doctoring.suspects import Changes, Standing, Suspect, fault_if
 from tabrl.diagnosis.findings import Finding
+from tabrl.model import MDP
 from tabrl.model.arrays import Bools
 from tabrl.planning import evaluate
 from tabrl.training import Result, Settings
@@ -77,27 +78,30 @@ def more_exploring(patient: Patient) -> list[Changes]:
     return [*bolder[:1], *optimism(patient), *bolder[1:]]
 
 
-def rise(result: Result) -> tuple[float, float] | None:
-    """The mean return in the last two fifths of training, if it clearly rose from one to the other."""
-    progress = np.arange(result.returns.shape[1]) / np.maximum(result.episodes, 1)[:, None]
-    earlier, later = (result.returns[(low <= progress) & (progress < high)] for low, high in ((0.6, 0.8), (0.8, 1)))
-    if min(len(earlier), len(later)) < 10:
-        return None
-    noise = np.sqrt(earlier.var() / len(earlier) + later.var() / len(later))
-    return (float(earlier.mean()), float(later.mean())) if later.mean() - earlier.mean() > CLEARLY * noise else None
-
-
 def still_improving(result: Result, harmful: bool) -> Suspect:
     settings = result.settings
     # Less exploring lifts the curve too, and a predictor's curve is not its own doing.
     steady = not result.setup.about.predicts and _exploring_at(result, 0.6) == _exploring_at(result, 1.0)
-    risen = rise(result) if steady else None
-    evidence = (
-        [f"The mean return rose from {number(risen[0])} to {number(risen[1])} in the last fifth."] if risen else []
-    )
+    evidence = tuple(_progress(result))[:1] if steady else ()
     message = f"It was still learning when training stopped, after {settings.budget:,} {settings.unit}."
-    finding = Finding("still-improving", fault_if(harmful), message, evidence=tuple(evidence), fix="Train longer.")
-    return Suspect(finding, longer(settings), Standing.LIKELY if risen else Standing.POSSIBLE)
+    finding = Finding("still-improving", fault_if(harmful), message, evidence=evidence, fix="Train longer.")
+    return Suspect(finding, longer(settings), Standing.LIKELY if evidence else Standing.POSSIBLE)
+
+
+def _progress(result: Result) -> Iterator[str]:
+    """Signs that the last fifth of training went clearly better than the fifth before."""
+    done = np.arange(result.returns.shape[1]) / np.maximum(result.episodes, 1)[:, None]
+    fifths = [(low <= done) & (done < high) for low, high in ((0.6, 0.8), (0.8, 1))]
+    if min(fifth.sum() for fifth in fifths) < 10:
+        return
+    curves = [("return rose", result.returns, 1)]
+    if isinstance(result.world, MDP) and np.median(result.world.reward) < 0:  # steps cost, and vary less than returns
+        curves.append(("episode length fell", result.lengths, -1))
+    for what, curve, sign in curves:
+        earlier, later = (curve[fifth] for fifth in fifths)
+        noise = np.sqrt(earlier.var() / len(earlier) + later.var() / len(later))
+        if sign * (later.mean() - earlier.mean()) > CLEARLY * noise:
+            yield f"The mean {what} from {number(earlier.mean())} to {number(later.mean())} in the last fifth."
 
 
 def first_values_too_high(patient: Patient) -> Iterator[Suspect]:
@@ -199,12 +203,14 @@ def price_of_exploring(patient: Patient, exam: Exam) -> Iterator[Finding]:
     epsilon, online = last_epsilon(patient.result), patient.summary.online_return.mean
     if not epsilon or patient.result.setup.about.exploring_starts:
         return
-    exact = evaluate(patient.world, exam.chances, exam.best.gamma, epsilon=epsilon).score
+    # An optimal run may still have wrong actions off its route, which it would soon correct if exploring led there.
+    policy, whose = (exam.best_actions, "the optimal") if exam.regret == 0 else (exam.chances, "this")
+    exact = evaluate(patient.world, policy, exam.best.gamma, epsilon=epsilon).score
     price = exam.score - exact
-    if price > 0.05 * abs(exam.score) and abs(online - exact) < price / 2:
+    if price > 0.05 * abs(exam.score) and abs(online - exact) < price / 3:
         message = (
             f"The training curve ends near {number(online)}, below the greedy policy's {number(exam.score)}. That is "
-            f"the price of exploring: with ε {epsilon:.3g}, this policy averages exactly {number(exact)}."
+            f"the price of exploring: with ε {epsilon:.3g}, {whose} policy averages exactly {number(exact)}."
         )
         yield Finding("price-of-exploring", "note", message)
 

@@ -1,24 +1,19 @@
 """Causes that show in a table itself."""
 
 from collections.abc import Iterator
-from itertools import permutations
 
 import numpy as np
 
 from tabrl.diagnosis.doctoring.exam import Exam
-from tabrl.diagnosis.doctoring.outcomes import expected, following, possible_returns
+from tabrl.diagnosis.doctoring.outcomes import possible_returns
 from tabrl.diagnosis.doctoring.suspects import fault_if
 from tabrl.diagnosis.doctoring.yardstick import Yardstick
 from tabrl.diagnosis.findings import Finding
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning import grade
 from tabrl.training.report import number
 
 LONGEST_LIST = 8
-MOST_ACTIONS_TO_REORDER = 7
-ORDERS_GRADED = 6
-FEWEST_STATES_TO_REORDER = 5  # fewer can fit by chance
 FEW_VISITS = 10
 FAR_BEYOND = 10  # times the size of the true values
 
@@ -76,60 +71,6 @@ def impossible_values(
     else:
         others = "other rewards" if gamma_is_known else "other rewards, or a higher γ (say so with --gamma)"
         yield Finding("impossible-values", "note", message, evidence=(f"First values can do that, as can {others}.",))
-
-
-def fit(exam: Exam) -> tuple[float, float]:
-    """The γ at which the greedy values best obey Q = r + γ V', and the typical error left."""
-    world, pairs = exam.world, (exam.chances > 0) & (exam.reachable & ~exam.undecided)[:, None]
-    with np.errstate(all="ignore"):
-        later = expected(world, following(world, exam.values))[pairs]
-        gained = (exam.q - expected(world, world.reward))[pairs]
-        if not later.any():
-            return exam.best.gamma, np.inf
-        gamma = float(np.median(gained[later != 0] / later[later != 0]).clip(0, 1))
-        return gamma, float(np.abs(gained - gamma * later).mean())
-
-
-def other_gamma(exam: Exam) -> Iterator[Finding]:
-    """Only a table that has converged along its route shows its γ."""
-    world, gamma = exam.world, exam.best.gamma
-    pairs = (exam.chances > 0) & (exam.visits > 0)[:, None]
-    later = expected(world, following(world, exam.values))[pairs]
-    gained = (exam.q - expected(world, world.reward))[pairs]
-    if np.count_nonzero(later) >= 3:
-        ratios = gained[later != 0] / later[later != 0]
-        fitted = round(float(np.median(ratios)), 3)
-        if 0 < fitted <= 1 and np.abs(ratios - fitted).max() < 1e-3 and abs(fitted - gamma) > 2e-3:
-            message = f"The values fit γ {fitted:g}, but they were graded at this world's own, {gamma:g}."
-            yield Finding("other-gamma", "note", message, fix=f"Add --gamma {fitted:g}.")
-
-
-def other_action_order(exam: Exam, yardstick: Yardstick, shortfall: float) -> Iterator[Finding]:
-    """An order is blamed only if both the policy and the values fit much better under it."""
-    world, decided = exam.world, exam.reachable & ~exam.undecided
-    if world.n_actions > MOST_ACTIONS_TO_REORDER or decided.sum() < FEWEST_STATES_TO_REORDER:
-        return
-    if not world.legal[exam.reachable].all():
-        return
-    orders = np.array(list(permutations(range(world.n_actions))))[1:]  # the action that each column stands for
-    agreement = exam.chances[decided].T @ exam.best.optimal_actions[decided]
-    orders = orders[np.argsort(-agreement[np.arange(world.n_actions), orders].sum(axis=1))[:ORDERS_GRADED]]
-    if not len(orders):
-        return
-    tables = np.stack([exam.q[:, np.argsort(order)] for order in orders])
-    grades = grade(world, tables, exam.best.gamma)
-    shortfalls = yardstick.shortfalls(tables, grades)
-    exams = [Exam(q, exam.best, *found) for q, *found in zip(tables, grades.regret, grades.loops, strict=True)]
-    errors = np.array([fit(each)[1] for each in exams])
-    fitting = np.flatnonzero((shortfalls < 0.75 * shortfall) & (errors < 0.6 * fit(exam)[1]))
-    if fitting.size:
-        at = min(fitting, key=lambda at: (errors[at], shortfalls[at]))
-        names = [world.action_name(action) for action in orders[at]]
-        own = ", ".join(world.action_name(action) for action in range(world.n_actions))
-        message = f"The table fits this world only if its columns mean {', '.join(names)}. The world's order is {own}."
-        evidence = f"Read that way, it has regret {number(exams[at].regret)} and scores {number(exams[at].score)}."
-        fix = f"Reorder the columns, or add --actions {','.join(names)}."
-        yield Finding("action-order", "fault", message, evidence=(evidence,), fix=fix)
 
 
 def barely_explored(exam: Exam, initial: Floats | float, visits: Ints | None, harmful: bool) -> Iterator[Finding]:
