@@ -73,6 +73,14 @@ def test_sweeps_agree_with_policy_iteration_on_lakes(hole, slip, make):
     assert quick.optimal_actions[np.arange(world.n_states), exact.policy][world.legal.any(axis=1)].all()
 
 
+@pytest.mark.parametrize("size", [41, 125])
+def test_the_best_epsilon_greedy_policy_finds_its_way_through_a_long_maze(size, make):
+    world = make.snake(size)
+    best = solve(world, 0.9, epsilon=0.1)
+    assert best.values == pytest.approx(evaluate(world, best.policy, 0.9, epsilon=0.1).values, abs=1e-6)
+    assert np.array_equal(best.policy, solve(world, 0.9).policy)
+
+
 def test_overshooting_recovers_where_most_steps_scatter_and_a_long_chain_does_not():
     scattered = {s: {0: [(0.1, (s + k) % 2000, -k, k == 0) for k in range(10)]} for s in range(2000)}
     rungs = range(2000, 2000 + 32 * 200)

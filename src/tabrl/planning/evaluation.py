@@ -37,6 +37,11 @@ class Evaluation:
         """The expected return, undiscounted, within `world.episode_cap` steps."""
         return scoring.score(self.world, dynamics_of(self.world, 1.0), self.policy)
 
+    @property
+    def quick_score(self) -> float:
+        """For reports: `score`, or NaN where working it out would take more than about a second."""
+        return scoring.score(self.world, dynamics_of(self.world, 1.0), self.policy, scoring.REPORT_EFFORT / 5)
+
     def sweeps(self, count: int) -> tuple[Sweep, ...]:
         """How iterative policy evaluation gets here (Sutton & Barto, 4.1): zeros, then `count` synchronous sweeps."""
         history, count = History(self.world), whole("The number of sweeps", count, 0)

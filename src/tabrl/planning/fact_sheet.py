@@ -196,7 +196,7 @@ def _random_chance(world: MDP, wanted: Bools) -> float:
     if not wanted.any():
         return 0.0
     quest = replace(world, reward=wanted.astype(float), terminated=world.terminated | wanted, noise=None)
-    chance = scoring.score(quest, dynamics_of(quest, 1.0), policy_table(quest, "random"), scoring.REPORT_EFFORT / 10)
+    chance = scoring.score(quest, dynamics_of(quest, 1.0), policy_table(quest, "random"), scoring.REPORT_EFFORT)
     return min(chance, 1.0)
 
 

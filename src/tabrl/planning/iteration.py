@@ -42,9 +42,11 @@ def value_iteration(dynamics: Dynamics, epsilon: float) -> Iterator[Estimate]:
             return
 
 
-def modified_policy_iteration(dynamics: Dynamics, epsilon: float, threshold: Threshold) -> Iterator[Estimate]:
+def modified_policy_iteration(
+    dynamics: Dynamics, epsilon: float, threshold: Threshold, values: Floats | None = None
+) -> Iterator[Estimate]:
     """Improve, then evaluate for a few sweeps. Once settled, it tries a few finer thresholds, and ends."""
-    values, sweeps = np.full(dynamics.n_states, _pessimistic_value(dynamics)), 0.0
+    values, sweeps = np.full(dynamics.n_states, _pessimistic_value(dynamics)) if values is None else values, 0.0
     if ends_evenly(dynamics):
         for estimate in _while_mixing_helps(dynamics, epsilon, values, threshold):
             yield estimate

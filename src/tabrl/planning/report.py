@@ -54,7 +54,12 @@ def picture_of(solution: Solution) -> views.Picture:
 
 
 def plot(solution: Solution, figure: Figure | None) -> Figure:
-    ax = views.draw(picture_of(solution), None if figure is None else figure.add_subplot())
+    drawn, ax = picture_of(solution), None
+    if figure is not None:
+        height = 1.6 + min(7.4 * drawn.layout.rows / drawn.layout.columns, 6)
+        figure.set_size_inches(8, height)
+        ax = figure.add_axes((0.02, 0, 0.96, 1 - 0.45 / height))
+    ax = views.draw(drawn, ax)
     ax.set_title(_title(solution), loc="left", fontweight="bold", parse_math=False)
     return cast("Figure", ax.figure)
 

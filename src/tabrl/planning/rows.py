@@ -55,7 +55,7 @@ def row_value(rows: Rows, row: Index, values: Floats) -> float:
     future = -0.0  # which, unlike 0.0, the compiler may leave out of the sum
     begin, length = _place(rows, row)
     for offset in range(length):
-        future += rows.weight[begin + offset] * values[rows.successor[begin + offset]]
+        future += float(rows.weight[begin + offset] * values[rows.successor[begin + offset]])
     return float(rows.reward[row] + rows.gamma * future)
 
 

@@ -67,7 +67,7 @@ def score(world: MDP, dynamics: Dynamics, chances: Floats, effort: float = np.in
     while count and step < world.episode_cap:
         if effort < 0:
             return np.nan
-        effort -= WORK_PER_CALL
+        effort -= 10 * WORK_PER_CALL  # an outcome costs more here than in a sweep
         earned, step, count = _flow(dynamics, chances, presence, occupied, count, step, world.episode_cap)
         total += earned
     return float(total)

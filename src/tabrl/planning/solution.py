@@ -59,12 +59,12 @@ class Solution:
         return best_score(self.world)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data. `best_score` is NaN where it would take more than a few seconds, and has not been asked for."""
+        """Plain data, with `quick_best_score` as the best score."""
         numbers = ("gamma", "epsilon", "method", "horizon", "start_value", "error_bound")
         return {
             "world": self.world.name,
             **{name: getattr(self, name) for name in numbers},
-            "best_score": self._quick_best_score,
+            "best_score": self.quick_best_score,
             "values": self.values.tolist(),
             "policy": self.policy.tolist(),
             "optimal_actions": [
@@ -82,7 +82,7 @@ class Solution:
     def __rich__(self) -> RenderableType:
         from tabrl.planning.report import report
 
-        return report(self, self._quick_best_score)
+        return report(self, self.quick_best_score)
 
     def __str__(self) -> str:
         return views.plain_text(self)
@@ -93,11 +93,12 @@ class Solution:
     def _repr_html_(self) -> str:
         from tabrl.planning.report import picture_of, report
 
-        words = html.escape(views.plain_text(report(self, self._quick_best_score, with_map=False)))
+        words = html.escape(views.plain_text(report(self, self.quick_best_score, with_map=False)))
         return f"<pre>{words}</pre>{views.to_svg(picture_of(self)) if self.world.layout else ''}"
 
     @property
-    def _quick_best_score(self) -> float:
+    def quick_best_score(self) -> float:
+        """For reports: `best_score`, or NaN where working it out would take more than a few seconds."""
         if "best_score" in vars(self):
             return self.best_score
         return best_score(self.world, REPORT_EFFORT)

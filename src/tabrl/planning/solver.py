@@ -26,12 +26,13 @@ from tabrl.planning.dynamics import (
 from tabrl.planning.elimination import Worth
 from tabrl.planning.history import MOST_SWEEPS, History
 from tabrl.planning.policies import checked_actions
-from tabrl.planning.policy_iteration import Attempt, Problem, optimum, tied_for_best
+from tabrl.planning.policy_iteration import FAINTEST, Attempt, Problem, attempt, optimum, tied_for_best
 from tabrl.planning.solution import Solution
 from tabrl.planning.sweeps import Sweeper, Threshold
 from tabrl.worlds import model_of
 
 METHODS = ("auto", "value-iteration", "policy-iteration", "modified-policy-iteration", "backward-induction")
+MOST_GUIDED = 250_000  # states; beyond that, exact evaluation costs more than it saves
 MOST_STEPS, MOST_CHOICES = 1_000_000, 1_000_000_000  # in a policy for each step of a horizon
 
 
@@ -101,13 +102,17 @@ def _chosen(method: str, horizon: int | None, first_policy: Any, history: bool) 
 
 
 def _quickest(problem: Problem, tolerance: float) -> Solution:
-    world, dynamics, _ = problem
+    world, dynamics, epsilon = problem
     small = world.n_states <= (100 if iteration.ends_evenly(dynamics) else exact.SMALL)
-    if small or is_deterministic(world) or dynamics.gamma > exact.NEARLY_UNDISCOUNTED:
+    if small or (is_deterministic(world) and not epsilon) or dynamics.gamma > exact.NEARLY_UNDISCOUNTED:
         return exact_solution(problem, exact.exact_optimum(problem))
-    unkept = History(world, wanted=False)
-    estimates = _estimates(problem, tolerance)
+    unkept, guide = History(world, wanted=False), None
+    if epsilon and world.n_states <= MOST_GUIDED:  # exploring sweeps carry news slowly, so begin near the answer
+        guide = attempt(problem, exact.exact_optimum(problem._replace(epsilon=0.0)).actions)
+    estimates = _estimates(problem, tolerance, guide.worth.values if guide else None)
     solution = _converge(problem, estimates, tolerance, exact.HEAD_START_SWEEPS, unkept)
+    if guide:  # where every value has rounded to zero, only the guide knows the way
+        np.copyto(solution.policy, guide.actions, where=guide.worth.sizes < FAINTEST)
     return solution if solution.error_bound <= tolerance else _policy_iteration(problem, solution.policy, unkept)
 
 
@@ -124,9 +129,9 @@ def _modified_policy_iteration(problem: Problem, tolerance: float, kept: History
     return _converge(problem, _estimates(problem, tolerance), tolerance, MOST_SWEEPS, kept)
 
 
-def _estimates(problem: Problem, tolerance: float) -> Iterable[iteration.Estimate]:
+def _estimates(problem: Problem, tolerance: float, start: Floats | None = None) -> Iterable[iteration.Estimate]:
     threshold = Threshold(absolute=tolerance * (1 - problem.dynamics.gamma) / 2, relative=8 * ROUNDING)
-    return iteration.modified_policy_iteration(problem.dynamics, problem.epsilon, threshold)
+    return iteration.modified_policy_iteration(problem.dynamics, problem.epsilon, threshold, start)
 
 
 def _value_iteration(problem: Problem, tolerance: float, kept: History) -> Solution:

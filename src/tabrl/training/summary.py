@@ -84,7 +84,11 @@ def summarise(results: Sequence[Result]) -> Summary:
         best = first.grades.best
         epsilons = sorted({epsilon for epsilon in map(last_epsilon, results) if 0 < epsilon < 1})
         exploring = [_best_exploring(world, gamma, epsilon) for epsilon in epsilons]
-        exact = {"optimal_value": best.start_value, "best_score": best.best_score, "best_epsilon_greedy": exploring}
+        exact = {
+            "optimal_value": best.start_value,
+            "best_score": best.quick_best_score,
+            "best_epsilon_greedy": exploring,
+        }
     return Summary(world.name, gamma, [summarise_agent(result) for result in results], list(world.notes), **exact)
 
 
@@ -133,4 +137,4 @@ def last_epsilon(result: Result) -> float:
 
 def _best_exploring(world: MDP, gamma: float, epsilon: float) -> Exploring:
     best = solve(world, gamma, epsilon=epsilon)
-    return Exploring(epsilon, best.start_value, evaluate(world, best.policy, gamma, epsilon=epsilon).score)
+    return Exploring(epsilon, best.start_value, evaluate(world, best.policy, gamma, epsilon=epsilon).quick_score)
