@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -12,7 +13,8 @@ from tabrl import views
 from tabrl.model import MDP
 from tabrl.planning import can_end, route
 from tabrl.training.result import Result
-from tabrl.training.summary import AgentSummary, Interval, Summary, last_epsilon
+from tabrl.training.statistics import MEASURES, Difference, Interval
+from tabrl.training.summary import AgentSummary, Summary, last_epsilon
 
 SHOWN_APART = {"runs", "episodes", "steps"}
 
@@ -20,7 +22,7 @@ SHOWN_APART = {"runs", "episodes", "steps"}
 def report(results: Sequence[Result], summary: Summary, with_maps: bool = True) -> RenderableType:
     parts: list[RenderableType] = [Text(_answer(summary), "bold"), Text(_set_up(results), "dim")]
     parts += [Text(line) for line in _best(summary)]
-    parts += ["", _table(summary)]
+    parts += ["", _table(summary), *map(Text, verdicts(summary.differences))]
     if with_maps and (maps := typical_maps(results, summary)):
         parts += ["", views.to_text(maps)]
     if notes := [*summary.notes, *_notes(results, summary)]:
@@ -72,12 +74,42 @@ def interval(value: Interval | None) -> str:
     return f"{value.mean:,.{digits}f} ± {half:,.{digits}f}"
 
 
+def verdicts(differences: Sequence[Difference]) -> Iterator[str]:
+    """For each measure, a sentence that says whether the leader's lead is real."""
+    for name, group in groupby(differences, lambda difference: difference.measure):
+        first, *others = group
+        title, words = MEASURES[name].title, _lead_over_many([first, *others]) if others else _lead(first)
+        yield f"{title[0].upper()}{title[1:]}: {words}."
+
+
+def _lead(lead: Difference) -> str:
+    ahead, behind = lead.ahead, lead.behind
+    if lead.pairs == 1:
+        return "one run cannot tell a real difference from noise"
+    verdict = "real, not noise" if lead.real else "could be noise"
+    if lead.failed_ahead != lead.failed_behind:
+        counts = f"{behind} {MEASURES[lead.measure].failure} in {many(lead.failed_behind, 'run')}"
+        return f"{counts}, and {ahead} in {lead.failed_ahead:,}. The lead of {ahead} {'is ' * lead.real}{verdict}"
+    if math.isnan(lead.gap.mean) or not lead.gap.mean:
+        return f"no difference between {ahead} and {behind}"
+    return f"{ahead} {'beats' if lead.real else 'leads'} {behind} by {interval(lead.gap)}: {verdict}"
+
+
+def _lead_over_many(leads: Sequence[Difference]) -> str:
+    close = [lead.behind for lead in leads if not lead.real]
+    if not close:
+        return f"{leads[0].ahead} beats all the others: real, not noise"
+    if len(close) == len(leads):
+        return f"no clear leader. Any lead of {leads[0].ahead} could be noise"
+    return f"any lead of {leads[0].ahead} over {', '.join(close)} could be noise; over the rest it is real"
+
+
 def _answer(summary: Summary) -> str:
     begun = [agent for agent in summary.agents if agent.runs]
     if not begun:
         return "Training was stopped before it began."
     if summary.optimal_value is not None:
-        counts = (f"{agent.agent} in {agent.optimal_runs:,} of {_many(agent.runs, 'run')}" for agent in begun)
+        counts = (f"{agent.agent} in {agent.optimal_runs:,} of {many(agent.runs, 'run')}" for agent in begun)
         return f"Ended optimal: {'; '.join(counts)}."
     if summary.policy_value is not None:
         return f"Error against the exact values: {'; '.join(f'{a.agent} {interval(a.error)}' for a in begun)}."
@@ -95,7 +127,7 @@ def _set_up(results: Sequence[Result]) -> str:
                 owners.setdefault(f"{name} {value}", []).append(result.label)
     told = [text for text, labels in owners.items() if len(labels) == len(results)]
     told += [f"{text} ({', '.join(labels)})" for text, labels in owners.items() if len(labels) < len(results)]
-    size = f"{_many(first.runs, 'run')} of {_many(first.budget, first.unit[:-1])}"
+    size = f"{many(first.runs, 'run')} of {many(first.budget, first.unit[:-1])}"
     return f"{results[0].world.name}: {size}; {', '.join(told)}"
 
 
@@ -144,17 +176,17 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
         name, settings = agent.agent, result.settings
         if not agent.finished:
             done = f"{number(getattr(agent, settings.unit))} of {settings.budget:,} {settings.unit}"
-            yield f"{name} was stopped early: {agent.runs:,} of {_many(settings.runs, 'run')} began, and did {done}."
+            yield f"{name} was stopped early: {agent.runs:,} of {many(settings.runs, 'run')} began, and did {done}."
         if agent.diverged_runs:
-            yield f"{name} diverged in {_many(agent.diverged_runs, 'run')}, which cannot be graded. Lower alpha."
+            yield f"{name} diverged in {many(agent.diverged_runs, 'run')}, which cannot be graded. Lower alpha."
         if agent.looping_runs:
-            yield f"{name}: in {_many(agent.looping_runs, 'run')} the greedy policy can go round forever."
+            yield f"{name}: in {many(agent.looping_runs, 'run')} the greedy policy can go round forever."
         if agent.cut_episodes and getattr(world, "episodic", True):
             limit = "time limit" if world.time_limit else "cap"
-            cut = f"{result.cut_episodes.sum():,} of {_many(int(result.episodes.sum()), 'episode')}"
+            cut = f"{result.cut_episodes.sum():,} of {many(int(result.episodes.sum()), 'episode')}"
             yield f"{name}: {cut} cut at the {limit} of {world.episode_cap:,} steps."
         if agent.runs and (empty := int(((result.episodes == 0) & (result.steps > 0)).sum())):
-            yield f"{name}: {_many(empty, 'run')} finished no episode, and so had no online return."
+            yield f"{name}: {many(empty, 'run')} finished no episode, and so had no online return."
         if result.setup.about.exploring_starts:
             yield f"{name} starts anywhere while training, so its online return is not the start's."
         if settings.gamma != summary.gamma:
@@ -175,5 +207,5 @@ def _falls_short(agent: AgentSummary, aims_elsewhere: bool) -> bool:
     return agent.finished and bool(missed or agent.diverged_runs or (agent.looping_runs or 0) > agent.runs / 4)
 
 
-def _many(count: int, noun: str) -> str:
+def many(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

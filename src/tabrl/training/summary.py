@@ -8,24 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from tabrl import views
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
 from tabrl.planning import evaluate, solve
+from tabrl.training import statistics
 from tabrl.training.result import Result
-
-
-@dataclass(frozen=True)
-class Interval:
-    """A mean with its 95% interval. The ends are NaN where there is only one sample."""
-
-    mean: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, samples: Floats) -> Interval:
-        return cls(*map(float, views.mean_interval(samples)))
+from tabrl.training.statistics import Difference, Interval
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +23,7 @@ class AgentSummary:
     agent: str
     runs: int
     online_return: Interval
+    interquartile_return: Interval  # the mean of the middle half of the online returns
     diverged_runs: int
     typical_run: int | None  # the median one, counted from the result's first
     finished: bool
@@ -69,6 +58,7 @@ class Summary:
     best_score: float | None = None
     best_epsilon_greedy: list[Exploring] = field(default_factory=list)
     policy_value: float | None = None  # in prediction, the exact value at the start
+    differences: list[Difference] = field(default_factory=list)  # by each measure, the leader against the others
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -89,7 +79,30 @@ def summarise(results: Sequence[Result]) -> Summary:
             "best_score": best.quick_best_score,
             "best_epsilon_greedy": exploring,
         }
-    return Summary(world.name, gamma, [summarise_agent(result) for result in results], list(world.notes), **exact)
+    agents = [summarise_agent(result) for result in results]
+    return Summary(world.name, gamma, agents, list(world.notes), **exact, differences=_differences(results))
+
+
+def _differences(results: Sequence[Result]) -> list[Difference]:
+    first = results[0]
+    if len(results) == 1 or not all(result.finished for result in results):
+        return []
+    measures = {} if first.setup.about.predicts else {statistics.ONLINE_RETURN: "online_returns"}
+    if not isinstance(first.world, MDP):
+        measures |= {} if first.setup.about.predicts else {statistics.SCORE: "score"}
+    elif len({(result.settings.gamma, result.settings.policy) for result in results}) == 1:  # so one yardstick
+        measures |= {statistics.ERROR: "error"} if first.setup.about.predicts else {statistics.REGRET: "regret"}
+    return [
+        difference
+        for measure, name in measures.items()
+        for difference in statistics.leader_against_rest(
+            measure, {result.label: _unless_diverged(result, getattr(result, name)) for result in results}
+        )
+    ]
+
+
+def _unless_diverged(result: Result, figures: Floats) -> Floats:
+    return np.where(result.diverged, np.nan, figures)
 
 
 def summarise_agent(result: Result) -> AgentSummary:
@@ -118,6 +131,9 @@ def summarise_agent(result: Result) -> AgentSummary:
         agent=result.label,
         runs=int(np.count_nonzero(result.steps)),
         online_return=Interval.of(online),
+        interquartile_return=statistics.interquartile_mean(
+            statistics.ONLINE_RETURN, _unless_diverged(result, result.online_returns)[begun]
+        ),
         diverged_runs=int(result.diverged.sum()),
         typical_run=int(ranked[(len(ranked) - 1) // 2]) if ranked else None,
         finished=result.finished,

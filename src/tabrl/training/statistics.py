@@ -1,0 +1,172 @@
+"""Intervals, and telling a real difference from noise.
+
+Run i of every agent starts from the same random numbers, so two agents' runs are not independent: they are compared in
+pairs. A run with no figure to give (it diverged, or never got there) has failed, and counts as worse than any other.
+
+Only scipy.special is used, because scipy.stats takes longer to import than a comparison takes to run.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tabrl import views
+from tabrl.model.arrays import Floats
+
+FALSE_ALARMS = 0.05  # the chance that noise passes for real, over all the comparisons that are made together
+TRIMMED = 0.25  # from each end, in the interquartile mean
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A mean with its 95% interval. The ends are NaN where there is only one sample."""
+
+    mean: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, samples: Floats) -> Interval:
+        return cls(*map(float, views.mean_interval(samples)))
+
+    @classmethod
+    def around(cls, mean: float, error: float, freedom: int, false_alarms: float = FALSE_ALARMS) -> Interval:
+        margin = _t_quantile(freedom, false_alarms) * error
+        return cls(float(mean), float(mean - margin), float(mean + margin))
+
+
+UNKNOWN = Interval(math.nan, math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Something that each run has a figure for."""
+
+    name: str
+    title: str
+    sign: int  # 1 if more is better, -1 if less is
+    failure: str  # what happened to a run that has no figure
+
+    def merits(self, figures: Floats) -> Floats:
+        """The figures turned so that more is better, with -inf for a failed run."""
+        return np.where(np.isfinite(figures), self.sign * figures, -np.inf)
+
+
+ONLINE_RETURN = Measure("online_return", "online return", 1, "diverged or finished no episode")
+REGRET = Measure("regret", "final regret", -1, "diverged or looped at endless cost")
+STEPS_TO_OPTIMAL = Measure("steps_to_optimal", "steps until optimal", -1, "did not end optimal")
+ERROR = Measure("error", "RMS error", -1, "diverged")
+SCORE = Measure("score", "sampled greedy score", 1, "diverged")
+MEASURES = {each.name: each for each in (ONLINE_RETURN, REGRET, STEPS_TO_OPTIMAL, ERROR, SCORE)}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How the one that is ahead compares with one behind it."""
+
+    measure: str
+    ahead: str
+    behind: str
+    real: bool  # if not, it could be noise
+    p_value: float  # this and the gap's interval allow for the other comparisons that were made
+    gap: Interval  # how much better, over the pairs in which neither run failed
+    chance: Interval  # that a run of one beats a run of the other, with a tie as half
+    pairs: int
+    failed_ahead: int
+    failed_behind: int
+
+
+def standing(merits: Floats) -> tuple[float, float]:
+    """A key that sorts the best first: the smallest share of failed runs, and then the best mean of the rest."""
+    sound = merits[np.isfinite(merits)]
+    return 1 - len(sound) / len(merits), -float(sound.mean()) if len(sound) else 0.0
+
+
+def leader_against_rest(measure: Measure, figures: Mapping[str, Floats]) -> list[Difference]:
+    """The best against each of the others, from the next best down.
+
+    Any of them might have come out on top, so the allowance is for every pair.
+    """
+    merits = {name: measure.merits(each) for name, each in figures.items()}
+    leader, *rest = sorted(merits, key=lambda name: standing(merits[name]))
+    every_pair = math.comb(len(merits), 2)
+    return [difference(measure, {leader: figures[leader], other: figures[other]}, every_pair) for other in rest]
+
+
+def difference(measure: Measure, figures: Mapping[str, Floats], comparisons: int = 1) -> Difference:
+    """Compare two sets of runs, by name, as one of this many comparisons (Bonferroni's allowance)."""
+    from scipy.special import bdtr
+
+    pairs = min(map(len, figures.values()))
+    merits = {name: measure.merits(each[:pairs]) for name, each in figures.items()}
+    ahead, behind = sorted(merits, key=lambda name: standing(merits[name]))
+    first, second = merits[ahead], merits[behind]
+    failed_first, failed_second = np.isinf(first), np.isinf(second)
+    sound = ~(failed_first | failed_second)
+
+    # Where runs failed, there are two ways to be better: to fail less often (McNemar's test), or to do better.
+    tests = comparisons * (1 if sound.all() else 2)
+    gap, by_gap = _paired_test(first[sound] - second[sound], FALSE_ALARMS / tests)
+    by_failures = 2 * bdtr(np.sum(failed_first & ~failed_second), int(np.sum(failed_first ^ failed_second)), 0.5)
+    p_value = float(min(1.0, tests * by_gap, tests * by_failures))
+    failures = int(failed_first.sum()), int(failed_second.sum())
+    chance = chance_of_beating(first, second)
+    return Difference(measure.name, ahead, behind, p_value < FALSE_ALARMS, p_value, gap, chance, pairs, *failures)
+
+
+def interquartile_mean(measure: Measure, figures: Floats) -> Interval:
+    """The mean of the middle half, with Tukey and McLaughlin's interval. Unknown if a failed run is in that half."""
+    ordered, count = np.sort(measure.merits(figures)), len(figures)
+    cut = int(TRIMMED * count)
+    middle = ordered[cut : count - cut]
+    if np.isinf(middle[0]):
+        return UNKNOWN
+    spread = _spread(ordered.clip(middle[0], middle[-1]))
+    return Interval.around(measure.sign * middle.mean(), spread * math.sqrt(count) / len(middle), len(middle) - 1)
+
+
+def chance_of_beating(first: Floats, second: Floats) -> Interval:
+    """The chance that a run of the first has more merit than a run of the second: Mann and Whitney's U, as a share.
+
+    Its variance is DeLong's for paired runs, and its interval is Wilson's, which stays honest near 0 and 1.
+    """
+    count, beats, beaten = len(first), _share_below(second, first), _share_below(first, second)
+    chance, variance = float(beats.mean()), _spread(beats - beaten) ** 2 / count
+    trials = chance * (1 - chance) / variance if variance > 0 else count
+    weight = _t_quantile(count - 1, FALSE_ALARMS) ** 2 / trials
+    centre = (chance + weight / 2) / (1 + weight)
+    margin = math.sqrt(weight * chance * (1 - chance) + weight**2 / 4) / (1 + weight)
+    return Interval(chance, *np.clip([centre - margin, centre + margin], 0, 1).tolist())
+
+
+def _paired_test(gaps: Floats, false_alarms: float) -> tuple[Interval, float]:
+    """The mean gap, and its two-sided p-value by Student's t test; 1 unless that mean is above zero."""
+    from scipy.special import stdtr
+
+    if not (count := len(gaps)):
+        return UNKNOWN, 1.0
+    mean, error = float(gaps.mean()), _spread(gaps) / math.sqrt(count)
+    p_value = 1.0 if mean <= 0 or count == 1 else 2 * stdtr(count - 1, -mean / error) if error else 0.0
+    if 2 * np.unique(gaps, return_counts=True)[1].max() >= count:
+        # Gaps that are mostly the same hide their spread. They prove no more than so many heads in a row would.
+        p_value = max(p_value, 2.0 ** (1 - int(np.count_nonzero(gaps))))
+    return Interval.around(mean, error, count - 1, false_alarms), float(p_value)
+
+
+def _share_below(others: Floats, merits: Floats) -> Floats:
+    ordered = np.sort(others)
+    return (ordered.searchsorted(merits, "left") + ordered.searchsorted(merits, "right")) / (2 * len(others))
+
+
+def _spread(samples: Floats) -> float:
+    return float(samples.std(ddof=1)) if len(samples) > 1 else math.nan
+
+
+def _t_quantile(freedom: int, false_alarms: float) -> float:
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(freedom, false_alarms / 2))
