@@ -12,6 +12,8 @@ from .agents import algorithms as algorithms
 from .agents import exponential as exponential
 from .agents import linear as linear
 from .errors import InputError as InputError
+from .experiments import Sweep as Sweep
+from .experiments import sweep as sweep
 from .model import MDP as MDP
 from .planning import evaluate as evaluate
 from .planning import solve as solve

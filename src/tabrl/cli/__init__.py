@@ -7,12 +7,14 @@ from tabrl.cli.lab import lab
 from tabrl.cli.options import OPEN_ENDED
 from tabrl.cli.show import show
 from tabrl.cli.solve import solve
+from tabrl.cli.sweep import sweep
 from tabrl.cli.train import compare, train
 from tabrl.cli.watch import play, watch
 
 app.command(context_settings=OPEN_ENDED)(train)
 app.command(context_settings=OPEN_ENDED)(compare)
 app.command()(doctor)
+app.command(context_settings=OPEN_ENDED)(sweep)
 app.command()(solve)
 app.command()(show)
 app.command(context_settings=OPEN_ENDED)(watch)

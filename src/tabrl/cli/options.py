@@ -79,13 +79,15 @@ def split_arguments(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     return plain, options
 
 
-def world_options(sets: Sequence[str] | None, map_file: Path | None) -> dict[str, Any]:
+def world_options(
+    sets: Sequence[str] | None, map_file: Path | None, read: Callable[[str], Any] | None = None
+) -> dict[str, Any]:
     options: dict[str, Any] = {"map": map_file} if map_file else {}
     for setting in sets or ():
         name, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f'--set takes NAME=VALUE, such as --set size=8, not "{setting}".')
-        options[name.strip().replace("-", "_")] = literal(value.strip())
+        options[name.strip().replace("-", "_")] = (read or literal)(value.strip())
     return options
 
 
