@@ -31,3 +31,4 @@ from .training import watch as watch
 from .worlds import save_world as save_world
 from .worlds import to_env as to_env
 from .worlds import world as world
+from .diagnosis import check as check

@@ -2,6 +2,7 @@
 
 from tabrl.cli.app import app, main
 from tabrl.cli.catalogues import agents, worlds
+from tabrl.cli.check import check
 from tabrl.cli.doctor import doctor
 from tabrl.cli.lab import lab
 from tabrl.cli.options import OPEN_ENDED
@@ -15,6 +16,7 @@ app.command(context_settings=OPEN_ENDED)(train)
 app.command(context_settings=OPEN_ENDED)(compare)
 app.command()(doctor)
 app.command(context_settings=OPEN_ENDED)(sweep)
+app.command()(check)
 app.command()(solve)
 app.command()(show)
 app.command(context_settings=OPEN_ENDED)(watch)

@@ -1,0 +1,62 @@
+"""How often a run left its best action, and which of the program's numbers that agrees with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tabrl.diagnosis.checking.arrays import spread
+from tabrl.diagnosis.checking.readings import hinted
+from tabrl.diagnosis.checking.record import UNKNOWN, Array, Hint
+from tabrl.diagnosis.checking.run import Run
+
+SAMPLE = 20_000
+FEWEST_CHOICES = 30
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Steps at which the table preferred some actions to others."""
+
+    run: Run
+    steps: Array
+    rows: Array
+    strayed: Array  # a worse action was taken
+    chance: Array  # of that, for an action drawn at random
+
+    @classmethod
+    def of(cls, run: Run) -> "Choices | None":
+        if run.pairing is None or run.early or run.stuck:
+            return None
+        steps = spread(len(run.steps), SAMPLE)
+        steps = steps[(run.state[steps] != UNKNOWN) & (run.action[steps] != UNKNOWN)]
+        rows = run.history.acted_on(run.state[steps], np.searchsorted(run.latest, steps))
+        tried = run.history.tried[run.state[steps]]
+        worse = tried & (rows < np.where(tried, rows, -np.inf).max(axis=1, keepdims=True))
+        chance = worse.sum(axis=1) / np.maximum(tried.sum(axis=1), 1)
+        kept = chance > 0
+        strayed = worse[np.arange(len(steps)), run.action[steps]]
+        return cls(run, steps[kept], rows[kept], strayed[kept], chance[kept]) if kept.sum() >= FEWEST_CHOICES else None
+
+    def rates(self) -> list[float]:
+        """The ε that each third of them shows."""
+        return [min(1.0, float(self.strayed[part].sum() / self.chance[part].sum())) for part in self._thirds()]
+
+    def named_rates(self) -> list[tuple[Hint, Array]]:
+        """Each number in the program that could be ε, with its value at each choice. Those compared to a draw lead."""
+        hints = [*self.run.hints("threshold"), *self.run.hints("epsilon")]
+        rates = [(hint, self.values_of(hint, self.steps)) for hint in hints]
+        return [(hint, rate.clip(0, 1)) for hint, rate in rates if rate.min() > -1 and rate.max() <= 1]
+
+    def values_of(self, hint: Hint, steps: Array) -> Array:
+        return hinted(hint, hint.steps, self.run.times[steps])
+
+    def agrees_with(self, epsilon: Array) -> bool:
+        expected = epsilon * self.chance
+        for part in self._thirds():
+            allowance = 4 * np.sqrt((expected * (1 - expected))[part].sum() + 1) + 0.04 * self.chance[part].sum()
+            if abs(self.strayed[part].sum() - expected[part].sum()) > allowance:
+                return False
+        return True
+
+    def _thirds(self) -> list[Array]:
+        return np.array_split(np.arange(len(self.steps)), 3)

@@ -1,0 +1,119 @@
+"""Checking every program in a folder."""
+
+import csv
+import io
+import os
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from tabrl.diagnosis.checking.mistakes.wording import counted
+from tabrl.diagnosis.checking.program import Options, check_program
+from tabrl.diagnosis.checking.report import STYLES, Check, Verdict
+from tabrl.diagnosis.checking.running import is_clutter
+from tabrl.diagnosis.checking.sources import SUFFIXES
+from tabrl.diagnosis.findings import Finding
+from tabrl.errors import InputError
+from tabrl.files import PathLike, as_text_cell, replacing
+
+MOST_PROGRAMS = 2000
+
+
+@dataclass(frozen=True)
+class Checks:
+    """A `Check` for each program."""
+
+    programs: tuple[Check, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {program.verdict for program in self.programs}
+        return "faulty" if "faulty" in verdicts else "unverified" if "unverified" in verdicts else "correct"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"verdict": self.verdict, "programs": [program.to_dict() for program in self.programs]}
+
+    def save_csv(self, path: PathLike) -> None:
+        rows = [_row(program) for program in self.programs]
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow(rows[0])
+        writer.writerows([as_text_cell(c) if isinstance(c, str) else c for c in row.values()] for row in rows)
+        with replacing(path) as file:
+            file.write(text.getvalue().encode("utf-8-sig"))
+
+    def __rich__(self) -> Group:
+        counts = Counter(program.verdict for program in self.programs)
+        tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in STYLES if verdict in counts)
+        table = Table(box=None, pad_edge=False)
+        for heading in ("Program", "Verdict", "Method", "Faults, or else notes"):
+            table.add_column(heading, overflow="fold")
+        for program in self.programs:
+            row, methods = _row(program), "\n".join(each.method for each in program.learners if each.rule)
+            remarks = Text(row["faults"]) if row["faults"] else Text(row["notes"], "dim")
+            table.add_row(Text(program.file), Text(program.verdict, STYLES[program.verdict]), Text(methods), remarks)
+        headline = Text(f"{counted(len(self.programs), 'program')}: {tally}.", "bold")
+        return Group(headline, Text(), table, Text("\nCheck one program on its own for the evidence and the fix."))
+
+    def __str__(self) -> str:
+        from tabrl.views import plain_text
+
+        return plain_text(self)
+
+
+def check_folder(folder: Path, options: Options) -> Checks:
+    paths = []
+    for path in _programs(folder):
+        paths.append(path)
+        if len(paths) > MOST_PROGRAMS:
+            raise InputError(f"{folder} holds more than {MOST_PROGRAMS:,} programs. Give one of its subfolders.")
+    if not paths:
+        raise InputError(f"{folder} holds no .py or .ipynb file. Give a program, or a folder of them.")
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        checks = dict(zip(paths, pool.map(lambda path: _check_one(path, options), paths), strict=True))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    modules = {path.parent / name for path, check in checks.items() for name in check.imported}
+    programs = {path: check for path, check in checks.items() if path not in modules or check.learners} or checks
+    return Checks(tuple(replace(check, file=path.relative_to(folder).as_posix()) for path, check in programs.items()))
+
+
+def _programs(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not is_clutter(Path(parent, name)))
+        paths = (Path(parent, name) for name in sorted(files) if name != "__init__.py")
+        yield from (path for path in paths if path.suffix.lower() in SUFFIXES and not is_clutter(path))
+
+
+def _check_one(path: Path, options: Options) -> Check:
+    try:
+        return check_program(path, options)
+    except Exception as error:  # whatever one program leads to, the rest are still checked
+        return Check(str(path), (), (Finding("could-not-run", "note", str(error) or type(error).__name__),))
+
+
+def _row(program: Check) -> dict[str, Any]:
+    main, standing = program.main, program.main and program.main.standing
+    faults = (each for each in program.findings if each.severity == "fault")
+    return {
+        "file": program.file,
+        "verdict": program.verdict,
+        "rule": program.rule,
+        "alpha": main and (main.alpha or main.alpha_schedule),
+        "gamma": program.gamma,
+        "faults": "; ".join(each.code + (f" (line {each.line})" if each.line else "") for each in faults),
+        "notes": "; ".join(program.codes("note")),
+        "regret": standing and standing.regret,
+        "score": standing and standing.score,
+        "best_score": standing and standing.best_score,
+        "correct_runs_no_better": standing and standing.runs_no_better,
+        "details": " ".join(each.message for each in program.findings),
+    }

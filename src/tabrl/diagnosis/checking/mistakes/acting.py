@@ -1,0 +1,98 @@
+"""Mistakes in how the agent moves through its episodes."""
+
+import re
+
+import numpy as np
+
+from tabrl.diagnosis.checking.arrays import commonest
+from tabrl.diagnosis.checking.mistakes.wording import counted, finding
+from tabrl.diagnosis.checking.record import Place
+from tabrl.diagnosis.checking.run import Run
+from tabrl.diagnosis.checking.study import Study
+from tabrl.diagnosis.findings import Finding, Severity
+
+HEAVY = 0.75
+MEANS_GREEDY = re.compile(r"greed|exploit", re.I)
+
+
+def state_not_advanced(study: Study) -> Finding | None:
+    run = study.run
+    if not run.stuck:
+        return None
+    opening = run.steps["before"][run.first][run.episode]
+    step = int(np.argmax(~run.last & (run.steps["after"] != opening)))
+    message = "The agent moves, but the program's state never does: every update goes to the episode's first state."
+    shown = run.describe(step), "Expected the next update in the row of that next state, but it went to the same row."
+    fix = "End each pass of the loop with `state = next_state`."
+    return finding("state-not-advanced", "fault", run.place, message, fix, *shown)
+
+
+def state_advanced_early(study: Study) -> Finding | None:
+    run = study.run
+    if not run.early:
+        return None
+    message = "Each update goes to the row of the state that the step led to, not the one where the action was taken."
+    step = int(np.argmax(run.steps["after"] != run.steps["before"]))
+    fix = "Set `state = next_state` after the update. If step() alters and returns one list, return a copy of it."
+    return finding("state-advanced-early", "fault", run.place, message, fix, run.describe(step))
+
+
+def never_reset(study: Study) -> Finding | None:
+    run = study.run
+    steps = run.steps
+    stranded = steps["terminated"] & ~run.last & (steps["before"] == steps["after"]) & np.roll(steps["terminated"], 1)
+    if stranded.mean() < 0.5 or run.n_episodes > 1:
+        return None
+    message = f"The episode ended, and the program went on for {counted(stranded.sum(), 'step')} without a new one."
+    fix = "Call reset() at the start of every episode."
+    return finding("never-reset", "fault", _step_place(run), message, fix, run.describe(int(stranded.argmax())))
+
+
+def no_reward(study: Study) -> Finding | None:
+    run = study.run
+    unchanged = (run.updates["new"] == np.nan_to_num(run.updates["old"])).all()
+    if run.steps["reward"].any() or not unchanged or run.stuck or len(run.steps) < 100:
+        return None
+    actions, counts = np.unique(run.steps["action"], return_counts=True)
+    share, even = counts.max() / counts.sum(), 1 / max(len(actions), 2)
+    never = f"No reward was seen in {counted(run.n_episodes, 'episode')}, so every value is still tied."
+    if share < even + 0.05 + 4 * np.sqrt(even / counts.sum()):
+        return finding("no-reward", "note", None, never, "Train for longer, or allow longer episodes.")
+    favourite = run.record.things[actions[counts.argmax()]]
+    message = f"{never} A tie always goes to the first action, so the agent keeps taking it and never gets far."
+    shown = f"It took action {favourite!r} in {share:.0%} of steps. With fair ties, expect {even:.0%}."
+    fix = "Break ties at random: `np.random.choice(np.flatnonzero(Q[state] == Q[state].max()))`."
+    step = int(np.argmax(run.steps["action"] == actions[counts.argmax()]))
+    place = run.record.first_ties[0] if len(run.record.first_ties) else _step_place(run)
+    return finding("first-tie-starves", "fault", place, message, fix, run.describe(step), shown)
+
+
+def epsilon_inverted(study: Study) -> Finding | None:
+    choices, run = study.choices, study.run
+    if choices is None:
+        return None
+    rates, named = choices.rates(), choices.named_rates()
+    step = len(choices.steps) - 1 - int(np.argmax(choices.strayed[::-1]))
+    taken, best = choices.rows[step, run.action[choices.steps[step]]], choices.rows[step].max()
+    shown = run.describe(choices.steps[step]), f"That action was worth {taken:.4g}, and the best {best:.4g}."
+    seen = f"It acts at random in about {rates[-1]:.0%} of steps, even at the end of training."
+    fix = "Explore when `random() < epsilon`, and otherwise take the best action."
+    as_named = [(hint, rate) for hint, rate in named if choices.agrees_with(rate)]
+    for hint, rate in [] if as_named else named:
+        meant_to_be_rare = rate[-1] < 0.4 or rate[-1] < rate[0] - 0.1
+        if meant_to_be_rare and (hint.kind == "threshold" or rate.mean() > 0.01) and choices.agrees_with(1 - rate):
+            message = f"The test for exploring is the wrong way round. {seen} Its ε there is {rate[-1]:.3g}."
+            return finding("epsilon-inverted", "fault", run.record.places[hint.place], message, fix, *shown)
+    for hint, rate in as_named:
+        if HEAVY < rate[0] == rate[-1] < 1:
+            place = run.record.places[hint.place]
+            severity: Severity = "fault" if MEANS_GREEDY.search(place.text) else "note"
+            message = (
+                f"{seen} If {rate[0]:g} was meant as the chance of the best action, the test is the wrong way round."
+            )
+            return finding("epsilon-inverted", severity, place, message, fix, *shown)
+    return None
+
+
+def _step_place(run: Run) -> Place:
+    return run.record.places[int(commonest(run.steps["place"]))]

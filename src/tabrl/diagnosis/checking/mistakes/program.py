@@ -1,0 +1,93 @@
+"""What stops a program, or would have."""
+
+import re
+
+import numpy as np
+
+from tabrl.diagnosis.checking.mistakes.wording import counted, finding
+from tabrl.diagnosis.checking.record import Ending, Record
+from tabrl.diagnosis.findings import Finding
+
+ADVICE = {
+    r"SyntaxError|IndentationError|TabError": "Python cannot read this. Check the brackets, colons and indentation.",
+    r"NameError|UnboundLocalError": "Check the spelling, and that the name is given a value before this line.",
+    r"KeyError": "A state or action has no entry yet. Use a defaultdict, or `.get(key, 0.0)`.",
+    r"IndexError.*(bounds|range)": "Make the table as large as the numbers of states and actions, with states first.",
+    r"IndexError|indices must be": "Index the table with whole numbers. Bin an observation that is made of floats.",
+    r"unhashable": "A list or an array cannot be a key. Use `tuple(state)`.",
+    r"values to unpack|cannot unpack": "Give a name for each value. Gymnasium's reset() gives 2, and step() 5.",
+    r"ResetNeeded": "Call reset() before the first step().",
+    r"DeprecatedEnv|NameNotFound|VersionNotFound": "Use an id that `gymnasium.pprint_registry()` lists.",
+    r"FileNotFoundError": "Keep the file in the program's folder, and name it relative to that.",
+    r"has no attribute '(bool8|float|int)'": "NumPy has dropped that name. Use Python's own bool, float or int.",
+}
+LONG_EPISODE = 50_000
+
+
+def outdated(record: Record) -> list[Finding]:
+    return [finding(slip.code, "fault", record.places[slip.place], slip.problem, slip.fix) for slip in record.slips]
+
+
+def bad_ending(record: Record, cause_known: bool) -> Finding | None:
+    """`cause_known` says that a fault in learning was found, of which an episode that never ends is only a symptom."""
+    ending, steps = record.ending, record.steps
+    if ending.kind == "finished":
+        return None
+    if ending.kind == "crashed":
+        return _crash(ending, len(steps))
+    if ending.kind == "killed":
+        message = f"The program's process ended without a result ({ending.error}), so nothing could be checked."
+        return finding("crash", "fault", None, message, "Run it on its own, and see how it ends.")
+    latest = steps[steps["episode"] == steps["episode"][-1]] if len(steps) else steps
+    endless = ending.kind == "cycle" or _is_endless(record, len(latest))
+    if endless and not cause_known:
+        return _endless_episode(record, len(latest), bool(latest["terminated"].any() | latest["truncated"].any()))
+    if ending.kind == "seconds" and ending.idle_share > 0.5:
+        message = "The program was still at this line when time ran out, and had long stopped taking steps."
+        fix = "If this is a loop, check that its condition can change. If it is only slow, raise --max-seconds."
+        return finding("endless-loop", "fault" if ending.repeating else "note", ending.place, message, fix)
+    if endless:
+        message = f"The program was stopped in an episode that had gone on for {counted(len(latest), 'step')}."
+        return finding("stopped-early", "note", None, message, "Mend the fault above, which is the likely cause.")
+    message = f"The program was stopped after {counted(len(steps), 'step')}. What it does after that was not checked."
+    return finding("stopped-early", "note", None, message, f"To see more, raise --max-{ending.kind}.")
+
+
+def _is_endless(record: Record, length: int) -> bool:
+    """A task with no ending is meant to be one long episode, and so is not counted."""
+    flagged = (record.steps["terminated"] | record.steps["truncated"])[-length:]
+    return (
+        length > max(LONG_EPISODE, len(record.steps) / 2)
+        and flagged.mean() > 0.5
+        and bool(
+            record.steps["terminated"][-length:].mean() > 0.5
+            or len(np.unique(record.steps["after"][-LONG_EPISODE:])) < 3
+        )
+    )
+
+
+def _endless_episode(record: Record, length: int, was_over: bool) -> Finding:
+    steps = record.steps[-1000:]
+    states = [repr(record.things[state])[:30] for state in dict.fromkeys(steps["after"].tolist())]
+    message = f"An episode never ends: it was stopped after {counted(length, 'step')}."
+    shown = f"The agent keeps to {'state' if len(states) == 1 else 'states'} {', '.join(states[:8])}."
+    fix = "A greedy policy can go round in circles. Give this loop a limit on its steps."
+    if was_over:
+        fix = "The environment said that the episode was over. Leave the loop on `terminated or truncated`."
+    return finding("endless-episode", "fault", record.places[steps["place"][-1]], message, fix, shown)
+
+
+def _crash(ending: Ending, steps: int) -> Finding:
+    error = " ".join(ending.error.split())[:300]
+    when = f"after {counted(steps, 'step')}" if steps else "before its first step"
+    if error.startswith(("ModuleNotFoundError", "DependencyNotInstalled")):
+        message = f"The program needs something that is not installed here, and stopped {when}. {error}"
+        return finding("could-not-run", "note", ending.place, message, "Install it beside tabrl, and check again.")
+    if error.startswith("EOFError") or (ending.asked_for_input and error.endswith("''")):
+        message = f"The program waits for someone to type an answer, and stopped {when}."
+        return finding("could-not-run", "note", ending.place, message, "Give it a default for an empty answer.")
+    if error == "SystemExit: 2":
+        message = f"The program left with status 2 {when}, as it does when it needs arguments."
+        return finding("could-not-run", "note", ending.place, message, "Give them: `tabrl check FILE -- ARGUMENTS`.")
+    advice = next((advice for pattern, advice in ADVICE.items() if re.search(pattern, error)), None)
+    return finding("crash", "fault", ending.place, f"The program crashed {when}. {error}", advice)

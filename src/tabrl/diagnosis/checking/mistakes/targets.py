@@ -1,0 +1,99 @@
+"""Mistakes in the update itself."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tabrl.diagnosis.checking.mistakes.wording import at_update, finding
+from tabrl.diagnosis.checking.readings import Reading, Returns, readings, visits
+from tabrl.diagnosis.checking.record import Array
+from tabrl.diagnosis.checking.rules import Explanation, lesser_draws
+from tabrl.diagnosis.checking.study import Study
+from tabrl.diagnosis.findings import Finding
+
+FUTURES = {
+    "wrong-next-state": (
+        "The target reads the row of the state that the agent has just left, so no value can pass between states.",
+        "In the target, read the row of the state that step() returned: Q[next_state], not Q[state].",
+    ),
+    "argmax-as-value": (
+        "The target uses the number of the best next action, not its value.",
+        "In the target, use max where it has argmax.",
+    ),
+    "sarsa-action-redrawn": (
+        "The target uses one next action, and then the agent draws another and takes that. Sarsa needs them the same.",
+        "Choose the first action before the loop. After each update, set `action = next_action`.",
+    ),
+}
+
+
+def wrong_future(explanation: Explanation) -> Finding | None:
+    reading = explanation.reading
+    if not isinstance(reading, Reading) or reading.mistake not in FUTURES:
+        return None
+    right = replace(reading, mistake=None)
+    if reading.mistake != "wrong-next-state":
+        right = next(
+            each for each in readings(reading.lessons.run) if isinstance(each, Reading) and each.rule == reading.rule
+        )
+    targets = explanation.read_as(replace(right, lessons=reading.lessons)).targets[:, 0]
+    among = lesser_draws(explanation) if reading.mistake == "sarsa-action-redrawn" else None
+    lesson = plainest(explanation, targets, among)
+    return at_update(reading.mistake, "fault", explanation, lesson, targets[lesson], *FUTURES[reading.mistake])
+
+
+def missing_subtraction(explanation: Explanation) -> Finding | None:
+    if explanation.fit.subtracts:
+        return None
+    targets = explanation.written_targets
+    lesson = plainest(explanation, targets)
+    message = "The update adds α × target, without taking away the old value, so values pile up and never settle."
+    fix = "Write `Q[state][action] += alpha * (target - Q[state][action])`."
+    return at_update("missing-subtraction", "fault", explanation, lesson, targets[lesson], message, fix)
+
+
+def last_visit(explanation: Explanation) -> Finding | None:
+    if explanation.reading.mistake != "last-visit":
+        return None
+    targets = explanation.read_as(Returns(visits(explanation.lessons.run, backward=False))).targets[:, 0]
+    message = (
+        "When an episode takes the same action in the same state twice, the program keeps the return from the last "
+        "time. Going backward, the first visit that it meets is the latest. That hides the cost of going in circles."
+    )
+    fix = "Note the first step of each state and action on the way forward, and update only at that step."
+    lesson = plainest(explanation, targets)
+    return at_update("last-visit", "fault", explanation, lesson, targets[lesson], message, fix)
+
+
+def wrong_formula(explanation: Explanation) -> Finding | None:
+    if explanation.sensible:
+        return None
+    fit, run = explanation.fit, explanation.lessons.run
+    alpha = "" if fit.alpha is None else f"α {fit.alpha:g} and "
+    message = f"The updates are exactly those of {alpha}γ {fit.gamma:g}, but both must lie between 0 and 1."
+    fix = "Check the signs and brackets against `Q[state][action] += alpha * (target - Q[state][action])`."
+    return finding("wrong-formula", "fault", run.place, message, fix)
+
+
+def integer_table(study: Study) -> Finding | None:
+    run = study.run
+    given = run.updates["new"]
+    lost = np.flatnonzero(np.abs(given - run.table.stored(given)) > 1e-6)
+    if np.dtype(run.table.dtype).kind not in "iu" or len(lost) == 0:
+        return None
+    message = f"{run.name} holds whole numbers ({run.table.dtype}), so {len(lost):,} updates lost their fractions."
+    update = run.updates[lost[0]]
+    written = run.table.stored(update["new"])
+    values = f"The value was {update['old']:g}. Expected {update['new']:.4g}, but the table kept {written:g}."
+    fix = "Make it a table of floats: use `dtype=float`, or fill it with 0.0 and not 0."
+    return finding("integer-table", "fault", run.place, message, fix, run.describe(run.latest[lost[0]]), values)
+
+
+def plainest(explanation: Explanation, targets: Array, among: Array | None = None) -> int:
+    """An early update that is far from what these targets give. By default, one that does not end an episode."""
+    changes = explanation.changes
+    if among is None:
+        among = np.flatnonzero(changes.inner & explanation.matched)
+    expected = changes.old + explanation.alpha * (targets - changes.old)
+    gaps = np.nan_to_num(np.abs(expected - changes.new)[among] / (np.abs(expected) + np.abs(changes.new))[among])
+    return int(among[np.argmax(gaps >= min(0.05, gaps.max()))])

@@ -1,0 +1,132 @@
+"""Grading the table that a run ended with, and placing it among correct runs with the same settings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import tabrl
+from tabrl.diagnosis.checking.arrays import usual
+from tabrl.diagnosis.checking.record import UNKNOWN, Array
+from tabrl.diagnosis.checking.run import Run
+from tabrl.diagnosis.checking.schedules import alpha_of, epsilon_of
+from tabrl.diagnosis.checking.study import Study
+from tabrl.errors import InputError
+
+RUNS = 100
+
+
+@dataclass(frozen=True)
+class Standing:
+    world: str
+    regret: float
+    optimal: bool
+    loops: bool
+    score: float
+    best_score: float
+    settings: dict[str, Any] | None = None  # of the correct runs, if the program's could be repeated
+    optimal_runs: int | None = None
+    runs_no_better: int | None = None
+
+
+def stand(study: Study, inverted: bool) -> Standing | None:
+    """None if there is no model, or if it does not describe what the program saw."""
+    from tabrl import planning
+
+    run, explanation = study.run, study.explanation
+    try:
+        model = _model(run)
+        table = _final_table(run, model) if model else None
+        if model is None or table is None:
+            return None
+        gamma = explanation.fit.gamma if explanation and explanation.sensible else model.gamma
+        own = planning.grade(model, table[None], gamma)
+        score, best_score = float(planning.scores(model, table[None])[0]), float(own.best.best_score)
+        grade = (model.name, float(own.regret[0]), bool(own.optimal[0]), bool(own.loops[0]), score, best_score)
+        settings = _settings(study, inverted)
+        if settings is None:
+            return Standing(*grade)
+        correct = tabrl.train(model, **settings, gamma=gamma, runs=RUNS, progress=False).grades
+    except InputError:
+        return None
+    no_better = ~(correct.regret < own.regret[0] - 1e-9) if not own.diverged[0] else correct.diverged
+    return Standing(*grade, settings, int(correct.optimal.sum()), int(no_better.sum()))
+
+
+def has_model(run: Run) -> bool:
+    """Whether it is worth loading the solver."""
+    environment, observation = run.environment, run.key_of(run.steps["after"][0])
+    countable = all(isinstance(part, int) for part in observation)
+    return bool(run.pairing and countable and (environment.gym_options is not None or environment.model))
+
+
+def _model(run: Run) -> "tabrl.MDP | None":
+    environment, cut = (
+        run.environment,
+        (run.truncated & run.last) | (run.maybe_timed_out & (run.maybe_timed_out.sum() > 2)),
+    )
+    cut[-1] = False  # the program may have been stopped there
+    limit: dict[str, Any] = {"time_limit": int(run.age[cut].max()) + 1} if cut.any() else {}
+    if environment.gym_options is not None:
+        options = {name: list(v) if isinstance(v, tuple) else v for name, v in environment.gym_options.items()}
+        model = tabrl.world(environment.name, **options)
+        return model.with_details(**limit) if isinstance(model, tabrl.MDP) else None
+    openings = [run.record.things[thing] for thing in run.steps["before"][run.first]]
+    if environment.model is None or not all(
+        isinstance(state, int) and state in environment.model for state in openings
+    ):
+        return None
+    start = np.bincount(np.array(openings), minlength=len(environment.model)) / len(openings)
+    return tabrl.MDP.from_table(environment.model, start, name=environment.name, **limit)
+
+
+def _final_table(run: Run, model: "tabrl.MDP") -> Array | None:
+    steps, things = run.steps, run.record.things
+    known = (steps["before"] != UNKNOWN) & (run.state != UNKNOWN) & (run.action != UNKNOWN)
+    if not _describes(model, steps[steps["before"] != UNKNOWN], things):
+        return None
+    row_of = usual(steps["before"][known], run.state[known], len(things))
+    if run.spelled:
+        row_of[:-1] = [run.states.get(run.key_of(thing), UNKNOWN) for thing in range(len(things))]
+    column_of = usual(steps["action"][known], run.action[known], len(things))
+    seen = np.intersect1d(steps["before"], np.flatnonzero(row_of != UNKNOWN))
+    rows = run.history.acted_on(row_of[seen], len(run.updates))
+    table = np.full((model.n_states, model.n_actions), np.nan_to_num(run.default))
+    states = [model.encode(things[thing]) for thing in seen]
+    for thing in np.flatnonzero(column_of != UNKNOWN):
+        table[states, things[thing]] = rows[:, column_of[thing]]
+    return table
+
+
+def _describes(model: "tabrl.MDP", steps: Array, things: list[Any]) -> bool:
+    """A wrapper may have changed the observations, actions or rewards."""
+    columns = (steps[name].tolist() for name in ("before", "action", "after", "reward", "terminated", "flags"))
+    for before, action, after, reward, terminated, flags in set(zip(*columns, strict=True)):
+        if not isinstance(things[action], int) or not 0 <= things[action] < model.n_actions:
+            return False
+        reached = None if terminated else model.encode(things[after])
+        if not any(
+            abs(paid - reward) < 1e-6 and ((terminated and (ends or flags == 1)) or (state == reached and not ends))
+            for _, state, paid, ends in model.outcomes(model.encode(things[before]), things[action])
+        ):
+            return False
+    return True
+
+
+def _settings(study: Study, inverted: bool) -> dict[str, Any] | None:
+    run, explanation = study.run, study.explanation
+    if not (explanation and explanation.sensible and study.choices):
+        return None
+    steps = explanation.lessons.steps
+    if not np.allclose(explanation.rewards[steps], run.steps["reward"][steps]) or len(steps) < 0.9 * len(run.updates):
+        return None
+    settings = {
+        "agent": explanation.reading.rule,
+        "alpha": alpha_of(explanation)[1],
+        "epsilon": epsilon_of(study.choices, inverted),
+        "initial": None if np.isnan(run.default) else run.default,
+        "episodes": run.n_episodes,
+    }
+    if not explanation.looks_one_step:
+        settings["every_visit"] = len(steps) == len(run.steps)
+    return None if None in settings.values() else settings

@@ -1,0 +1,1 @@
+"""The process that runs the program. It imports little, and only takes notes: all judging happens elsewhere."""

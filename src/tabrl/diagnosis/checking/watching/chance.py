@@ -1,0 +1,60 @@
+"""Watching how the program seeds its sources of chance."""
+
+import random
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from tabrl.diagnosis.checking.record import Seeding
+from tabrl.diagnosis.checking.watching.log import Log
+from tabrl.diagnosis.checking.watching.plain import plain
+
+GLOBAL_STATES: dict[str, Callable[[], Any]] = {
+    "random": random.getstate,
+    "numpy": lambda: plain(np.random.get_state()),  # noqa: NPY002
+}
+
+
+class Chance:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.seedings: list[Seeding] = []
+        self.untouched = {source: state() for source, state in GLOBAL_STATES.items()}
+        self.drawn_from: set[str] = set()
+
+    def seed(self, place: int, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        source = _source(function)
+        unused = source in GLOBAL_STATES and not self._was_drawn_from(source)
+        first = source not in {seeding.source for seeding in self.seedings[:100]} if unused else False
+        result = function(*arguments, **keywords)
+        if unused:
+            self.untouched[source] = GLOBAL_STATES[source]()
+        if first or not unused:  # seeding again what nothing draws from changes nothing
+            self.note(place, source, next(iter([*arguments, *keywords.values()]), None))
+        return result
+
+    def note(self, place: int, source: str, seed: Any) -> None:
+        self.seedings.append(Seeding(place, source, plain(seed), self.log.n_steps))
+
+    def unseeded(self, environments: Iterable[Any]) -> list[str]:
+        used = {source for source in GLOBAL_STATES if self._was_drawn_from(source)}
+        for env in environments:
+            holders = {"actions": getattr(env, "action_space", None), "world": getattr(env, "unwrapped", None)}
+            used |= {source for source, holder in holders.items() if getattr(holder, "_np_random", None) is not None}
+        used |= {seeding.source for seeding in self.seedings if seeding.source == "generator"}
+        return sorted(used - {seeding.source for seeding in self.seedings if seeding.seed is not None})
+
+    def _was_drawn_from(self, source: str) -> bool:
+        if source not in self.drawn_from and GLOBAL_STATES[source]() != self.untouched[source]:
+            self.drawn_from.add(source)
+        return source in self.drawn_from
+
+
+def _source(function: Any) -> str:
+    if function is random.seed:
+        return "random"
+    if function is np.random.seed:
+        return "numpy"
+    owner = getattr(function, "__self__", None)
+    return "world" if hasattr(owner, "step") else "actions" if hasattr(owner, "contains") else "generator"

@@ -1,0 +1,191 @@
+"""Putting hooks into the program's syntax tree, in memory. Each does what the original did, and takes a note."""
+
+import ast
+import builtins
+import re
+from importlib.util import decode_source
+from types import CodeType
+from typing import Any
+
+from tabrl.diagnosis.checking.record import Place
+from tabrl.diagnosis.checking.watching.chance import Chance
+from tabrl.diagnosis.checking.watching.environments import Call, Environments
+from tabrl.diagnosis.checking.watching.hints import Probe
+from tabrl.diagnosis.checking.watching.log import Log
+from tabrl.diagnosis.checking.watching.writes import Assignment, Tables
+
+STEP = re.compile(r"(\w*_)?step(_env\w*)?|(take|do|apply|perform|execute)_action|move|transition|\w*feedback", re.I)
+RESET = re.compile(r"(env_)?(reset|restart)(_env\w*|_game)?", re.I)
+SEED = re.compile(r"seed|default_rng|RandomState|Random")
+DRAW = re.compile(r"random|rand|uniform|random_sample")
+EPSILON = re.compile(r"(^|_)(eps|ε)|explor", re.I)
+REWARD = re.compile(r"(?!.*(total|sum|ep|cum|avg|mean|all|rewards))(r|r_\w+|\w+_r|.*rew.*|.*shaped.*)", re.I)
+COMPILED = re.compile(r"jit|vectorize")
+
+
+class Hooks:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.chance = Chance(log)
+        self.environments = Environments(log, self.chance)
+        self.tables = Tables(log)
+        self.probes: list[Probe] = []
+        self.lines: dict[str, list[str]] = {}
+        self.loops: list[tuple[Place, int]] = []  # each `while` and its last line, inner ones first
+        self.first_ties: list[Place] = []
+        self.count = 0
+
+    def compile(self, source: str | bytes, file: str) -> CodeType:
+        tree = ast.parse(source, file)
+        self.lines[file] = (decode_source(source) if isinstance(source, bytes) else source).split("\n")
+        return compile(ast.fix_missing_locations(Rewriter(self, file).visit(tree)), file, "exec", dont_inherit=True)
+
+    def place(self, file: str, line: int) -> Place:
+        lines = self.lines.get(file, [])
+        return Place(file, line, lines[line - 1].strip() if 0 < line <= len(lines) else "")
+
+    def name_for(self, hook: Any) -> ast.expr:
+        """A built-in name is in reach from any scope, and leaves the program's own namespaces as they were."""
+        self.count += 1
+        name = f"__tabrl_{self.count}__"
+        setattr(builtins, name, hook)
+        return ast.Name(name, ast.Load())
+
+
+class Rewriter(ast.NodeTransformer):
+    def __init__(self, hooks: Hooks, file: str) -> None:
+        self.hooks, self.file = hooks, file
+        self.guarded = self.in_step = False
+        self.targets: dict[ast.AST, list[ast.expr]] = {}
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        compiled = any(COMPILED.search(ast.unparse(decorator)) for decorator in node.decorator_list)
+        was, self.in_step = self.in_step, bool(STEP.fullmatch(node.name))
+        if not compiled:
+            self.generic_visit(node)
+        self.in_step = was
+        return node
+
+    def visit_While(self, node: ast.While) -> ast.AST:
+        self.generic_visit(node)
+        self.hooks.loops.append((self.hooks.place(self.file, node.lineno), node.end_lineno or node.lineno))
+        return node
+
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        patterns = [case.pattern for case in node.cases]  # which may hold no calls
+        for case in node.cases:
+            case.pattern = ast.MatchAs()
+        self.generic_visit(node)
+        for case, pattern in zip(node.cases, patterns, strict=True):
+            case.pattern = pattern
+        return node
+
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        was = self.guarded
+        self.guarded |= any("KeyboardInterrupt" not in ast.unparse(each.type or ast.Pass()) for each in node.handlers)
+        self.generic_visit(node)
+        self.guarded = was
+        return node
+
+    def visit_Import(self, node: ast.Import) -> Any:
+        statements: list[ast.AST] = []
+        for alias in node.names:
+            if self._is_old_gym(alias.name, node):
+                new = ast.alias(alias.name.replace("gym", "gymnasium", 1), alias.asname)
+                statements.append(ast.Import([new] if alias.asname else [new, ast.alias("gymnasium", "gym")]))
+            else:
+                statements.append(ast.Import([alias]))
+        return [ast.copy_location(statement, node) for statement in statements]
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        if node.module and not node.level and self._is_old_gym(node.module, node):
+            node.module = node.module.replace("gym", "gymnasium", 1)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        target = node.targets[0]
+        names = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
+        if not any(isinstance(name, ast.Starred) for name in names):
+            self.targets[node.value] = names
+        return self.generic_visit(node)
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        if not isinstance(node.ctx, ast.Store):
+            return self.generic_visit(node)
+        root, keys = node.value, [node.slice]
+        while isinstance(root, ast.Subscript):
+            keys.insert(0, root.slice)
+            root = root.value
+        name = re.sub(r"\.i?(loc|at)$", "", ast.unparse(root))
+        *outer, key = (self.visit(key) for key in keys)
+        node.value = self.hooks.name_for(Assignment(self.hooks.tables, self._place(node), name))
+        node.slice = ast.Tuple([self.visit(root), ast.Tuple(outer, ast.Load()), key], ast.Load())
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name, environments = _last_name(node.func), self.hooks.environments
+        if isinstance(node.func, ast.Attribute):
+            node.func.value = self.visit(node.func.value)
+        node.args = [self.visit(argument) for argument in node.args]
+        node.keywords = [self.visit(keyword) for keyword in node.keywords]
+        if name in ("get", "setdefault") and len(node.args) == 2 and ast.unparse(node.args[1]) not in ("0", "0.0"):
+            node.args[1] = self._probed(node.args[1], "default")
+        if name in ("argmax", "idxmax", "index") or (name == "max" and any(k.arg == "key" for k in node.keywords)):
+            self.hooks.first_ties.append(self.hooks.place(self.file, node.lineno))
+        if SEED.fullmatch(name):
+            return self._through(self.hooks.chance.seed, self._place(node), node)
+        hook = environments.step if STEP.fullmatch(name) else environments.reset if RESET.fullmatch(name) else None
+        if hook is None and name != "make":
+            return node
+        names = self.targets.get(node, [])
+        reward_first = len(names) > 1 and bool(REWARD.fullmatch(_last_name(names[0])))
+        call = Call(self._place(node), len(names), self.guarded, reward_first)
+        return self._through(hook or environments.make, call, node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        sides = [node.left, *node.comparators]
+        draws = [isinstance(side, ast.Call) and bool(DRAW.fullmatch(_last_name(side.func))) for side in sides]
+        if sorted(draws) != [False, True] or self.in_step:  # a draw in step() is the world's own
+            return self.generic_visit(node)
+        bound = sides[draws.index(False)]
+        if isinstance(bound, ast.BinOp) and isinstance(bound.op, ast.Sub) and ast.unparse(bound.left) in ("1", "1.0"):
+            bound.right = self._probed(bound.right, "threshold")
+        elif draws[0]:
+            node.comparators = [self._probed(bound, "threshold")]
+        else:
+            node.left = self._probed(bound, "threshold")
+        return node
+
+    def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.AST:
+        name = _last_name(node)
+        kind = "epsilon" if EPSILON.search(name) else "reward" if REWARD.fullmatch(name) else None
+        return self._probed(node, kind) if kind and isinstance(node.ctx, ast.Load) else node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        self.generic_visit(node)
+        return self.visit_Name(node)
+
+    def _is_old_gym(self, module: str, node: ast.stmt) -> bool:
+        if module.partition(".")[0] != "gym" or self.guarded:
+            return False
+        problem = "The gym package is no longer kept up, and Gymnasium has replaced it. This was checked on Gymnasium."
+        self.hooks.log.slip("old-api", self._place(node), problem, "Write `import gymnasium as gym`.")
+        return True
+
+    def _place(self, node: ast.expr | ast.stmt) -> int:
+        return self.hooks.log.place(self.hooks.place(self.file, node.lineno))
+
+    def _through(self, hook: Any, about: Any, node: ast.Call) -> ast.Call:
+        node.func, node.args = self.hooks.name_for(hook), [self.hooks.name_for(about), node.func, *node.args]
+        return node
+
+    def _probed(self, node: ast.expr, kind: str) -> ast.expr:
+        if isinstance(node, ast.Starred):
+            return node
+        probe = Probe(self.hooks.log, kind, self._place(node))
+        self.hooks.probes.append(probe)
+        return ast.copy_location(ast.Call(self.hooks.name_for(probe.see), [node], []), node)
+
+
+def _last_name(node: ast.expr) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""

@@ -1,0 +1,82 @@
+"""Programs written out in full, each in its own style, and the edits that plant mistakes in them."""
+
+from pathlib import Path
+
+from diagnosis.corpus.case import Case
+
+PROGRAMS = Path(__file__).with_name("programs")
+
+# By file: the rule, α and γ, then each fault with the text to find and the text to put in its place.
+LABELS = {
+    "lake_course_notebook": (
+        ("q-learning", 0.7, 0.95),
+        ("old-api", "state, info = env.reset()", "state = env.reset()"),
+        ("epsilon-inverted", "random_num > epsilon", "random_num < epsilon"),
+        ("first-tie-starves", "= 1.0, 0.05, 0.003", "= 0.05, 0.05, 0.003"),
+        ("wrong-next-state", "np.max(Qtable[new_state])", "np.max(Qtable[state])"),
+        ("state-not-advanced", "            state = new_state\n", ""),
+    ),
+    "cartpole_bins": (
+        ("q-learning", None, 0.98),
+        ("bootstraps-past-end", "0 if fell else np", "np"),
+        ("truncation-as-end", "0 if fell else", "0 if fell or timeout else"),
+        ("reseeded-every-episode", "self.env.reset()[0]", "self.env.reset(seed=3)[0]"),
+    ),
+    "windy_function": (
+        ("sarsa", 0.5, 1),
+        ("sarsa-action-redrawn", "action = next_action\n", "action = pick(q_value, state)\n"),
+        ("state-not-advanced", "        state = next_state\n", ""),
+    ),
+    "blackjack_sums": (
+        ("monte-carlo", None, 0.9),
+        ("retired-id", "Blackjack-v1", "Blackjack-v0"),
+        ("old-api", "import gymnasium as gym", "import gym"),
+    ),
+    "two_methods_many_seeds": (
+        ("q-learning", 0.5, 1),
+        ("sarsa-action-redrawn", "s, a = sp, ap", "s, a = sp, act(sp)"),
+        ("integer-table", "np.zeros([48, 4])", "np.zeros([48, 4], int)"),
+    ),
+    "glue_agent": (
+        ("sarsa", 0.3, 0.9),
+        ("epsilon-inverted", "random() < 0.2", "random() > 0.2"),
+        ("reseeded-every-episode", "    cell, done = maze", "    random.seed(5)\n    cell, done = maze"),
+    ),
+    "taxi_masked": (
+        ("q-learning", 0.2, 0.6),
+        ("truncation-as-end", "0.0 if terminated else", "0.0 if terminated or truncated else"),
+        ("missing-subtraction", "(1 - 0.2) * old_value", "old_value"),
+    ),
+    "lake_punished_holes": (
+        ("q-learning", 0.15, 0.97),
+        ("wrong-next-state", "max(brain[landed])", "max(options)"),
+        ("argmax-as-value", "max(brain[landed])", "brain[landed].index(max(brain[landed]))"),
+    ),
+    "double_two_arrays": (("double-q", 0.1, 0.95), ("epsilon-inverted", "random() < 0.1", "random() >= 0.1")),
+    "expected_with_probabilities": (
+        ("expected-sarsa", 0.4, 0.99),
+        ("truncation-as-end", "next_state, terminated)\n ", "next_state, terminated or truncated)\n "),
+    ),
+    "grid_returns_by_index": (
+        ("monte-carlo", None, 0.95),
+        ("last-visit", "episode[:t]", "episode[t + 1 :]"),
+        ("state-not-advanced", "        s = index(p)\n", ""),
+    ),
+    "car_random_start": (
+        ("q-learning", 0.1, 0.95),
+        ("truncation-as-end", "0 if terminated else", "0 if done else"),
+        ("argmax-as-value", "np.max(q_table[new", "np.argmax(q_table[new"),
+        ("state-not-advanced", "        discrete_state = new_discrete_state\n", ""),
+    ),
+    "softmax_copied_table": (("q-learning", 0.2, 0.9), ("bootstraps-past-end", "0 if end else 0.9", "0.9")),
+    "n_step_sarsa": ((None, None, None),),
+}
+
+
+def written():
+    for name, (method, *edits) in LABELS.items():
+        source = (PROGRAMS / f"{name}.py").read_text(encoding="utf-8")
+        yield Case(name, source, None, *method)
+        for fault, old, new in edits:
+            assert old in source, (name, old)
+            yield Case(f"{name}/{fault}", source.replace(old, new), fault)
