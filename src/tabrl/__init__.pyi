@@ -14,6 +14,7 @@ from .agents import linear as linear
 from .errors import InputError as InputError
 from .experiments import Sweep as Sweep
 from .experiments import sweep as sweep
+from .experiments.book import draw_book as draw_book
 from .model import MDP as MDP
 from .planning import evaluate as evaluate
 from .planning import solve as solve

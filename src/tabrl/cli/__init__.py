@@ -1,6 +1,7 @@
 """The command line. Each command reads its arguments, calls the public API and prints; it imports only when it runs."""
 
 from tabrl.cli.app import app, main
+from tabrl.cli.book import book
 from tabrl.cli.catalogues import agents, worlds
 from tabrl.cli.check import check
 from tabrl.cli.doctor import doctor
@@ -22,6 +23,7 @@ app.command()(show)
 app.command(context_settings=OPEN_ENDED)(watch)
 app.command()(play)
 app.command()(lab)
+app.command()(book)
 app.command()(worlds)
 app.command()(agents)
 

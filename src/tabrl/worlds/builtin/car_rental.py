@@ -37,6 +37,7 @@ def car_rental(free_shuttle: bool = False, parking_fee: float = 0.0) -> MDP:
         start=np.full(states, 1 / states),
         gamma=0.9,
         state_shape=(CARS + 1, CARS + 1),
+        axis_names=("cars at the first lot", "cars at the second lot"),
         state_names=tuple(f"({first},{second})" for first, second in np.ndindex(CARS + 1, CARS + 1)),
         action_names=tuple(f"move {cars:+}" if cars else "move 0" for cars in MOVES),
     )

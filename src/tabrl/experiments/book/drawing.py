@@ -1,0 +1,148 @@
+"""Running the scripts, and reporting on them."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.console import Group
+from rich.text import Text
+
+from tabrl import views
+from tabrl.experiments.book.checks import Check
+from tabrl.experiments.book.contents import Script, find_scripts
+from tabrl.experiments.book.index import Index
+from tabrl.experiments.book.page import Page
+from tabrl.files import PathLike
+from tabrl.model.checks import whole
+from tabrl.views import colours
+
+STYLE: Any = {
+    "axes.prop_cycle": f"cycler(color={[*colours.SERIES, colours.INK, '#8c564b', '#7145a3', '#8a8f00']})",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "axes.xmargin": 0.01,
+    "legend.fontsize": 9,
+    "legend.edgecolor": "none",
+    "lines.linewidth": 1.4,
+}
+
+
+@dataclass(frozen=True)
+class Plate:
+    """What came of one script."""
+
+    script: Script
+    file: Path | None  # its picture, unless it failed
+    checks: list[Check]
+    notes: list[str]
+    error: str | None
+    quick: bool
+    seed: int
+    seconds: float
+
+    @property
+    def holds(self) -> bool:
+        return not self.error and all(check.holds for check in self.checks)
+
+    @property
+    def verdict(self) -> str:
+        held = sum(check.holds for check in self.checks)
+        return "could not be drawn" if self.error else f"{held} of {len(self.checks)} checks hold"
+
+    def to_dict(self) -> dict[str, Any]:
+        told = {name: value for name, value in asdict(self).items() if name not in ("script", "file")}
+        file = self.file and str(self.file)
+        return {"id": self.script.id, "title": self.script.title, "file": file, "holds": self.holds, **told}
+
+
+@dataclass(frozen=True)
+class Book:
+    figures: list[Plate]
+    index: Path
+
+    @property
+    def holds(self) -> bool:
+        return all(plate.holds for plate in self.figures)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"holds": self.holds, "index": str(self.index), "figures": [plate.to_dict() for plate in self.figures]}
+
+    def __rich__(self) -> Group:
+        count, alone = len(self.figures), len(self.figures) == 1
+        held = f"{sum(plate.holds for plate in self.figures)} of {count} figures match their reference values"
+        headline = f"{self.figures[0].script.title}: {self.figures[0].verdict}" if alone else held
+        lines = [Text(f"{headline}.", "bold")]
+        for plate in self.figures:
+            place = "" if alone else f"{plate.script.id}: "
+            lines += [_line(place, check) for check in plate.checks if alone or not check.holds]
+            lines += [Text(f"  {place}{plate.error}", "red")] if plate.error else []
+            lines += [Text(f"Note: {note}") for note in plate.notes if alone]
+        return Group(*lines, Text(f"Open {self.index}"))
+
+    def __str__(self) -> str:
+        return views.plain_text(self)
+
+
+def _line(place: str, check: Check) -> Text:
+    mark = ("  ok   ", "green") if check.holds else ("  OFF  ", "bold red")
+    return Text.assemble(mark, f"{place}{check.what}: {check.measured}", (f" (expected {check.expected})", "dim"))
+
+
+def draw_book(
+    *figures: object,
+    out: PathLike = "book",
+    quick: bool = False,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool = True,
+    on_figure: Callable[[Plate], None] = lambda plate: None,
+) -> Book:
+    """Draw and check Sutton & Barto's figures, and write `index.html` beside them in the folder `out`.
+
+    figures: ids such as "6.3" or "example-6.6", chapters such as "6", or your own scripts; all by default.
+    quick: use about a tenth of the book's runs, with tolerances widened to match.
+    on_figure: called as each is finished.
+    """
+    from tabrl.training.attending import progress_bar
+    from tabrl.training.engine import worker_count
+
+    scripts, seed, workers = find_scripts(figures), whole("seed", seed, 0, 10**15), worker_count(workers)
+    titles = [f"{number}/{len(scripts)} {script.title}" for number, script in enumerate(scripts, 1)]
+    index, plates = Index(Path(out)), []
+    for script, title in zip(scripts, titles, strict=True):
+        with progress_bar(title, progress) as report:
+            report(0)
+            plate = _draw(script, index.folder, quick=quick, seed=seed, workers=workers, report=report)
+        index.add(plate.to_dict() | {"description": script.description, "source": script.source})
+        plates.append(plate)
+        on_figure(plate)
+    return Book(plates, index.page)
+
+
+def _draw(script: Script, folder: Path, **options: Any) -> Plate:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    file, problem, began = folder / f"{script.id}.png", None, time.perf_counter()
+    with matplotlib.rc_context(STYLE):
+        page = Page(Figure(layout="constrained"), **options)
+        try:
+            page.figure.suptitle(script.title, fontweight="bold", parse_math=False)
+            script.load().draw(page)
+            views.save_figure(page.figure, file)
+        except Exception as error:  # one script's failure must not cost the others
+            problem = _explained(script, error)
+    seconds = round(time.perf_counter() - began, 2)
+    return Plate(script, None if problem else file, page.checks, page.notes, problem, page.quick, page.seed, seconds)
+
+
+def _explained(script: Script, error: Exception) -> str:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script.path)]
+    place = f"{script.path.name}, line {lines[-1]}" if lines else script.path.name
+    return f"{place}: {type(error).__name__}: {error}"

@@ -1,0 +1,1 @@
+"""One script for each figure. Each file here is found by itself."""
