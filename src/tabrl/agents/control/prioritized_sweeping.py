@@ -19,6 +19,16 @@ def consider(agent: Agent, model: Model, queue: PriorityQueue, state: int, actio
         queue.push(state, action, priority)
 
 
+def update_most_urgent(agent: Agent, model: Model, queue: PriorityQueue, theta: float) -> None:
+    state, action = queue.pop()
+    move_toward(agent, state, action, model.expected_target(agent, state, action))
+    arrival = model.first_arrival(state)
+    while arrival:
+        leading_here = model.outcomes[arrival]
+        consider(agent, model, queue, leading_here.state, leading_here.action, theta)
+        arrival = leading_here.next_arrival
+
+
 @algorithm("prioritized-sweeping")
 def prioritized_sweeping(
     agent: Agent, step: Step, model: Model, queue: PriorityQueue, planning: Updates = 5, theta: Theta = 1e-4
@@ -28,10 +38,4 @@ def prioritized_sweeping(
     for _ in range(planning):
         if queue.length() == 0:
             break
-        state, action = queue.pop()
-        move_toward(agent, state, action, model.expected_target(agent, state, action))
-        arrival = model.first_arrival(state)
-        while arrival:
-            leading_here = model.outcomes[arrival]
-            consider(agent, model, queue, leading_here.state, leading_here.action, theta)
-            arrival = leading_here.next_arrival
+        update_most_urgent(agent, model, queue, theta)
