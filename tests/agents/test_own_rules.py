@@ -145,3 +145,13 @@ def test_a_table_that_diverges_is_reported_and_not_graded(rule_file, line):
     assert np.isnan(result.regret).all()
     assert not result.optimal.any()
     assert "diverged in 3 runs" in str(result)
+
+
+def test_a_rules_own_table_can_be_read_from_the_result():
+    def counting(agent, step, tally):
+        tally[step.state, step.action] += 1
+
+    result = tabrl.train(WORLD, counting, runs=3, steps=50, count_visits=True)
+    assert (result.own_table("tally") == result.visits).all()
+    with pytest.raises(InputError, match='Did you mean "tally"'):
+        result.own_table("taly")

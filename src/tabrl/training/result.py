@@ -11,7 +11,7 @@ import numpy as np
 
 from tabrl.agents import Algorithm, Option, find_algorithm
 from tabrl.agents.catalogue import AgentLike, known_algorithms
-from tabrl.errors import InputError
+from tabrl.errors import InputError, unknown
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning import Grades, scores
@@ -81,6 +81,15 @@ class Result(Shown):
         if not self.settings.count_visits:
             raise InputError("Visits were not counted. Train with count_visits=True.")
         return self.arrays["visits"]  # type: ignore[no-any-return]
+
+    def own_table(self, name: str) -> Floats:
+        """(runs, states, actions): a table that the rule keeps beside Q, by the name of its argument."""
+        tables = [
+            key.removeprefix("memory.") for key in self.arrays if key.startswith("memory.") and key.count(".") == 1
+        ]
+        if name not in tables:
+            raise unknown(f"table of {self.label}", name, tables)
+        return self.arrays[f"memory.{name}"]  # type: ignore[no-any-return]
 
     @cached_property
     def returns(self) -> Floats:
