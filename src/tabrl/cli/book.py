@@ -37,7 +37,8 @@ def book(
         return
 
     def tell(plate: Plate) -> None:
-        say(f"Drew {plate.file} in {plate.seconds:.1f} s: {plate.verdict}" if plate.file else str(plate.error))
+        drew = f"Drew {plate.file} in {plate.seconds:.1f} s: {plate.verdict}"
+        say(drew if plate.file else f"Could not draw {plate.script.id}")
 
     drawn = draw_book(*figures or (), out=out, quick=quick, seed=seed, workers=workers, on_figure=tell)
     answer(drawn, as_json)

@@ -29,14 +29,17 @@ def near(what: str, measured: ArrayLike, expected: ArrayLike, within: ArrayLike)
         found, wanted, margins = found[worst], wanted[worst], margins[worst]
     # Show about one digit more than the tolerance can tell apart.
     decimals = int(np.clip(1 - np.floor(np.log10(margins.min() or 1e-6)), 0, 6))
-    tolerance = _listed(margins[:1] if (margins == margins[0]).all() else margins, decimals)
-    told = _listed(wanted, decimals) + (f" ± {tolerance}" if margins.any() else "")
+    if (margins == margins[0]).all():
+        told = _listed(wanted, decimals) + (f" ± {_listed(margins[:1], decimals)}" if margins[0] else "")
+    else:
+        told = ", ".join(_listed(pair, decimals, " ± ") for pair in zip(wanted, margins, strict=True))
     return Check(what, _listed(found, decimals), told, bool((excess <= 0).all()))
 
 
-def below(what: str, measured: float, limit: float) -> Check:
-    return Check(what, _listed([measured], 3), f"below {_listed([limit], 3)}", bool(measured < limit))
+def above(what: str, measured: float, limit: float) -> Check:
+    return Check(what, _listed([measured], 3), f"above {_listed([limit], 3)}", bool(measured > limit))
 
 
-def _listed(numbers: Any, decimals: int = 6) -> str:
-    return ", ".join(np.format_float_positional(round(float(each), decimals) + 0.0, trim="-") for each in numbers)
+def _listed(numbers: Any, decimals: int = 6, between: str = ", ") -> str:
+    rounded = (round(float(each), decimals) + 0.0 for each in numbers)  # adding 0.0 turns -0 into 0
+    return between.join(np.format_float_positional(each, trim="-") for each in rounded)

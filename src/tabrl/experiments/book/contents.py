@@ -20,7 +20,7 @@ AS_TYPED = re.compile(r"(figure|fig|example|ex|exercise)?[-_. ]*(\d+)[._](\d+)")
 
 @dataclass(frozen=True)
 class Script:
-    """A file with a function `draw(page)`. Its docstring opens with a title, such as "Figure 8.2 (Example 8.1): ..."."""
+    """A file with a function `draw(page)`. Its docstring opens with a title: "Figure 8.2 (Example 8.1): ..."."""
 
     path: Path
 
@@ -34,17 +34,28 @@ class Script:
         return self.path.read_text(encoding="utf-8-sig")
 
     @property
+    def sources(self) -> dict[str, str]:
+        """Its own text, and that of each shared file that it imports."""
+        imported = re.findall(r"book\.shared\.(\w+)", self.source)
+        shared = [path for path in FOLDER.with_name("shared").iterdir() if path.stem in imported]
+        return {self.path.name: self.source} | {f"shared/{path.name}": Script(path).source for path in sorted(shared)}
+
+    @property
     def title(self) -> str:
-        return self._docstring.partition("\n")[0].removesuffix(".") or self.id
+        return self.docstring.partition("\n")[0].removesuffix(".") or self.id
 
     @property
     def description(self) -> str:
-        return " ".join(self._docstring.partition("\n")[2].split())
+        return " ".join(self.docstring.partition("\n")[2].split())
 
     @property
     def names(self) -> list[tuple[str, str]]:
         """What the book calls it, as in [("figure", "8.2"), ("example", "8.1")]."""
         return IN_TITLE.findall(self.title.partition(":")[0].lower())
+
+    @property
+    def chapter(self) -> str | None:
+        return match[2] if (match := AS_TYPED.fullmatch(self.id)) else None
 
     def load(self) -> ModuleType:
         """Run the file afresh."""
@@ -55,13 +66,8 @@ class Script:
         return module
 
     @cached_property
-    def _docstring(self) -> str:
-        try:
-            return ast.get_docstring(ast.parse(self.source)) or ""
-        except SyntaxError as error:
-            raise InputError(f"{self.path}, line {error.lineno}: {error.msg}.") from error
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot read {self.path}. Give the name of a Python file, saved as UTF-8.") from error
+    def docstring(self) -> str:
+        return ast.get_docstring(ast.parse(self.source)) or ""
 
 
 @cache
@@ -90,20 +96,31 @@ def find_scripts(names: Iterable[object]) -> list[Script]:
 
 def _named(name: str) -> list[Script]:
     if name.lower().endswith(".py"):
-        return [Script(Path(name))]
+        return [_readable(Script(Path(name)))]
     word = name.strip().lower()
     if match := AS_TYPED.fullmatch(word):
         # A bare number is the figure or, where no figure has it, the example or the exercise.
         wanted = [(kind, f"{match[2]}.{match[3]}") for kind in KINDS if kind.startswith(match[1] or "")]
         found = [script for each in wanted for script in contents() if each in script.names][:1]
     else:
-        found = [script for script in contents() if word in (script.id, str(reading_order(script.id)[0]))]
+        found = [script for script in contents() if word in (script.id, script.chapter)]
     if not found:
         raise InputError(
             f'The book has no "{name}" to draw. Name one such as 6.3 or example-6.6, or a chapter such as 6; '
             "`tabrl book --list` shows them all."
         )
     return found
+
+
+def _readable(script: Script) -> Script:
+    """Refuse a user's script now, not after other figures are drawn."""
+    try:
+        ast.parse(script.source)
+    except SyntaxError as error:
+        raise InputError(f"{script.path}, line {error.lineno}: {error.msg}.") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {script.path}. Give the name of a Python file, saved as UTF-8.") from error
+    return script
 
 
 def _kind(word: str) -> str:

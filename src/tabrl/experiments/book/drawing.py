@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Group
+from rich.table import Table
 from rich.text import Text
 
 from tabrl import views
@@ -27,6 +28,8 @@ STYLE: Any = {
     "axes.spines.right": False,
     "axes.titlesize": 11,
     "axes.xmargin": 0.01,
+    "figure.constrained_layout.h_pad": 0.09,
+    "figure.constrained_layout.w_pad": 0.09,
     "legend.fontsize": 9,
     "legend.edgecolor": "none",
     "lines.linewidth": 1.4,
@@ -53,7 +56,7 @@ class Plate:
     @property
     def verdict(self) -> str:
         held = sum(check.holds for check in self.checks)
-        return "could not be drawn" if self.error else f"{held} of {len(self.checks)} checks hold"
+        return "It could not be drawn" if self.error else f"{held} of {len(self.checks)} checks hold"
 
     def to_dict(self) -> dict[str, Any]:
         told = {name: value for name, value in asdict(self).items() if name not in ("script", "file")}
@@ -74,24 +77,27 @@ class Book:
         return {"holds": self.holds, "index": str(self.index), "figures": [plate.to_dict() for plate in self.figures]}
 
     def __rich__(self) -> Group:
-        count, alone = len(self.figures), len(self.figures) == 1
-        held = f"{sum(plate.holds for plate in self.figures)} of {count} figures match their reference values"
-        headline = f"{self.figures[0].script.title}: {self.figures[0].verdict}" if alone else held
-        lines = [Text(f"{headline}.", "bold")]
+        """One figure is told in full. Of several, only what went wrong is."""
+        first, alone = self.figures[0], len(self.figures) == 1
+        held = (
+            f"{sum(plate.holds for plate in self.figures)} of {len(self.figures)} figures match their reference values"
+        )
+        table = Table("", "check", "measured", "expected", box=None, pad_edge=False)
         for plate in self.figures:
-            place = "" if alone else f"{plate.script.id}: "
-            lines += [_line(place, check) for check in plate.checks if alone or not check.holds]
-            lines += [Text(f"  {place}{plate.error}", "red")] if plate.error else []
-            lines += [Text(f"Note: {note}") for note in plate.notes if alone]
-        return Group(*lines, Text(f"Open {self.index}"))
+            for check in (check for check in plate.checks if alone or not check.holds):
+                mark = Text("ok", "green") if check.holds else Text("OFF", "bold red")
+                what = check.what if alone else f"{plate.script.id}: {check.what}"
+                table.add_row(mark, *map(Text, (what, check.measured, check.expected)))
+        return Group(
+            Text(f"{first.script.title}. {first.verdict}." if alone else f"{held}.", "bold"),
+            *([table] if table.rows else []),
+            *(Text(plate.error, "red") for plate in self.figures if plate.error),
+            *(Text(f"Note: {note}") for note in first.notes if alone),
+            Text(f"Open {self.index}"),
+        )
 
     def __str__(self) -> str:
         return views.plain_text(self)
-
-
-def _line(place: str, check: Check) -> Text:
-    mark = ("  ok   ", "green") if check.holds else ("  OFF  ", "bold red")
-    return Text.assemble(mark, f"{place}{check.what}: {check.measured}", (f" (expected {check.expected})", "dim"))
 
 
 def draw_book(
@@ -113,13 +119,12 @@ def draw_book(
     from tabrl.training.engine import worker_count
 
     scripts, seed, workers = find_scripts(figures), whole("seed", seed, 0, 10**15), worker_count(workers)
-    titles = [f"{number}/{len(scripts)} {script.title}" for number, script in enumerate(scripts, 1)]
     index, plates = Index(Path(out)), []
-    for script, title in zip(scripts, titles, strict=True):
-        with progress_bar(title, progress) as report:
+    for number, script in enumerate(scripts, 1):
+        with progress_bar(f"{number}/{len(scripts)} {script.title}", progress) as report:
             report(0)
             plate = _draw(script, index.folder, quick=quick, seed=seed, workers=workers, report=report)
-        index.add(plate.to_dict() | {"description": script.description, "source": script.source})
+        index.add(plate.to_dict() | {"description": script.description, "sources": script.sources})
         plates.append(plate)
         on_figure(plate)
     return Book(plates, index.page)

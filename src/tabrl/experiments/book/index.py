@@ -48,7 +48,7 @@ def _template() -> Any:
     from pygments.formatters import HtmlFormatter
     from pygments.lexers import PythonLexer
 
-    formatter = HtmlFormatter()
+    formatter: Any = HtmlFormatter()
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     environment.filters["highlighted"] = cache(lambda source: highlight(source, PythonLexer(), formatter))
     return environment.get_template("index.html.jinja", globals={"code_style": formatter.get_style_defs(".highlight")})

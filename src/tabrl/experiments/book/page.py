@@ -52,8 +52,8 @@ class Page:
     def check(self, what: str, measured: ArrayLike, expected: ArrayLike, within: ArrayLike = 0) -> None:
         self.checks.append(checks.near(what, measured, expected, within))
 
-    def check_below(self, what: str, measured: float, limit: float) -> None:
-        self.checks.append(checks.below(what, measured, limit))
+    def check_above(self, what: str, measured: float, limit: float) -> None:
+        self.checks.append(checks.above(what, measured, limit))
 
     def note(self, text: str) -> None:
         """Say where the measurement differs from the book's words, or what the book leaves open."""

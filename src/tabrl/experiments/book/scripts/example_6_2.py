@@ -5,7 +5,7 @@ Five states, A to E, all first valued at 0.5. The walk starts in the middle, and
 
 import tabrl
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.stages import stages
+from tabrl.experiments.book.shared.stages import stages
 
 # For each α: the error after 100 episodes, and its tolerance
 TD = {0.05: (0.0354, 0.0066), 0.1: (0.0552, 0.0092), 0.15: (0.0706, 0.011)}

@@ -38,6 +38,6 @@ def draw(page: Page) -> None:
     sample.check_share("sarsa: share of greedy routes that loop", loops, 0.175)
     page.check("Return of the best ε-greedy policy", ceiling, -20.70768, within=1e-5)
     page.note(
-        "The book draws Sarsa on the top row, and most runs do take it. But the best ε-greedy policy takes the middle "
-        f"row, as Expected Sarsa does, and in {loops:.0%} of runs Sarsa's greedy policy never reaches the goal."
+        "Sarsa usually learns the top row. But the best ε-greedy policy takes the middle row, as Expected Sarsa does, "
+        f"and in {loops:.0%} of runs Sarsa's greedy policy never reaches the goal."
     )

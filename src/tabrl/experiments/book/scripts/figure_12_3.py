@@ -6,7 +6,7 @@ After each episode, every state moves toward a mixture of all its n-step returns
 import tabrl
 from tabrl.agents import Agent, Episode, Step, move_value_toward, state_value
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.walks import study
+from tabrl.experiments.book.shared.walks import study
 
 # For each λ: the best α, the error there, and its tolerance
 EXPECTED = {

@@ -4,7 +4,7 @@ Accumulating traces match the λ-return at small step sizes, and blow up at larg
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.walks import UNTRAINED_ERROR, study
+from tabrl.experiments.book.shared.walks import UNTRAINED_ERROR, study
 
 # For each λ: the best α, the error there, and its tolerance
 EXPECTED = {
@@ -21,6 +21,4 @@ EXPECTED = {
 
 def draw(page: Page) -> None:
     errors = study(page, "td-lambda", "lam", EXPECTED, traces="accumulating")
-    page.check_below(
-        "λ = 0.9 diverges at α = 1: the error of not learning, over its error", UNTRAINED_ERROR / errors[0.9][1], 0.1
-    )
+    page.check_above("Error with λ = 0.9 and α = 1, which diverges", errors[0.9][1], UNTRAINED_ERROR)

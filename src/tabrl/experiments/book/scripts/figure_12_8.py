@@ -4,7 +4,7 @@ Dutch traces give exactly the online λ-return algorithm, at the cost of TD(λ).
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.walks import study
+from tabrl.experiments.book.shared.walks import study
 
 # For each λ: the best α, the error there, and its tolerance
 EXPECTED = {

@@ -4,7 +4,7 @@ Sample averages on 2,000 ten-armed problems. The greedy player often settles on 
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.testbed import LATE, STEPS, pull_arms
+from tabrl.experiments.book.shared.testbed import LATE, STEPS, pull_arms
 
 # For each ε: the late reward and its tolerance, then the same for the percentage of best-arm pulls
 EXPECTED = {0.1: (1.368, 0.056, 79.6, 2.9), 0.01: (1.320, 0.062, 60.1, 4.7), 0: (1.035, 0.060, 36.8, 4.7)}

@@ -4,7 +4,7 @@ With α 0.1, a greedy player who expects 5 from every arm tries them all. Step 1
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.testbed import LATE, STEPS, pull_arms
+from tabrl.experiments.book.shared.testbed import LATE, STEPS, pull_arms
 
 
 def draw(page: Page) -> None:

@@ -4,7 +4,7 @@ UCB tries each arm once, takes the best so far at step 11, and then explores aga
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.testbed import LATE, STEPS, pull_arms
+from tabrl.experiments.book.shared.testbed import LATE, STEPS, pull_arms
 
 
 def draw(page: Page) -> None:

@@ -4,7 +4,7 @@ The arms' means are near 4. The baseline is the average of all rewards so far, t
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.testbed import LATE, STEPS, gradient_bandit, pull_arms
+from tabrl.experiments.book.shared.testbed import LATE, STEPS, gradient_bandit, pull_arms
 
 # For each α and baseline: the late percentage of best-arm pulls, and its tolerance
 EXPECTED = {(0.1, True): (85.1, 3.4), (0.4, True): (72.6, 4.6), (0.1, False): (49.4, 5.1), (0.4, False): (26.7, 4.6)}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.testbed import gradient_bandit, pull_arms
+from tabrl.experiments.book.shared.testbed import gradient_bandit, pull_arms
 
 # For each method: its parameter, the first power of two to try, and its other options
 METHODS: dict[str, tuple[str, int, dict[str, Any]]] = {

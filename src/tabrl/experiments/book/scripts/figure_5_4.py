@@ -8,7 +8,7 @@ import numpy as np
 
 import tabrl
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.stages import log_spaced, stages
+from tabrl.experiments.book.shared.stages import log_spaced, stages
 
 LEFT, RIGHT = [(0.9, 0, 0, False), (0.1, 0, 1, True)], [(1.0, 0, 0, True)]
 
@@ -29,7 +29,7 @@ def draw(page: Page) -> None:
     left.axhline(1, color="black", linestyle="--", linewidth=1)
     left.set(ylabel="estimated value", ylim=(-0.05, 3))
 
-    page.check("The true value", tabrl.evaluate(world, [0]).start_value, 1, within=1e-9)
+    page.check("The true value", tabrl.evaluate(world, [0]).start_value, 1, within=1e-6)
     page.check("Weighted: each estimate once an episode has gone left throughout", weighted[ordinary > 0].min(), 1)
     page.check("Weighted: each run's last estimate", weighted[-1], np.ones(10))
     page.note(

@@ -8,12 +8,13 @@ import numpy as np
 
 import tabrl
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.stages import stages
+from tabrl.experiments.book.shared.stages import stages
+from tabrl.worlds import World
 
 EPISODES = range(1, 101)
 
 
-def batch_td_error(world: tabrl.MDP, visits: np.ndarray) -> float:
+def batch_td_error(world: World, visits: np.ndarray) -> float:
     """A move always goes where it aims, so the model is the world with each move as likely as it has been so far."""
     total = visits.sum(axis=1, keepdims=True)
     shares = np.where(total > 0, visits / np.maximum(total, 1), 0.5)

@@ -49,5 +49,5 @@ def draw(page: Page) -> None:
     ax.legend(loc="lower center", ncols=2)
     page.note(
         f"At α 1, Sarsa's asymptotic return is off the chart, at {returns['sarsa', 'asymptotic'][-1]:,.0f}. "
-        "It swings too widely from run to run to be checked."
+        "Its reference, about -1,040, rests on only three runs, so it is not checked."
     )

@@ -4,7 +4,7 @@ An n between one step and the whole episode learns fastest.
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.walks import study
+from tabrl.experiments.book.shared.walks import study
 
 # For each n: the best α, the error there, and its tolerance
 EXPECTED = {

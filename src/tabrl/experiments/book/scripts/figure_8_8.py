@@ -12,6 +12,7 @@ from tabrl.model.arrays import Floats, Ints
 
 GOES_ON, EPSILON = 0.9, 0.1
 UPDATES_PER_STATE = np.array([0, 0.1, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 16, 20])
+COLOURS = {1: "C0", 3: "C1", 10: "C2"}
 CHECKED = [3, 6, 13]
 # For each number of states and b: the scores at those three places, on-policy and then uniform, and their tolerance
 EXPECTED = {
@@ -73,9 +74,11 @@ def draw(page: Page) -> None:
         for name, style, wanted in zip(("on-policy", "uniform"), ("-", "--"), expected, strict=True):
             tasks = (np.random.default_rng([page.seed, task]) for task in range(sample.runs))
             curve = np.mean([scores(states, b, name == "on-policy", task) for task in tasks], axis=0)
-            ax.plot(updates, curve, style, color=f"C{b // 3 % 4}", label=f"b = {b}, {name}")
+            ax.plot(updates, curve, style, color=COLOURS[b], label=f"b = {b}, {name}")
             what = f"{states:,} states, b = {b}, {name}: after {updates[CHECKED].tolist()} updates"
             sample.check(what, curve[CHECKED], np.array(wanted), within)
         ax.set(title=f"{states:,} states", xlabel="expected updates")
-        ax.legend(loc="center right")
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        ax.locator_params("x", nbins=5)
+        ax.legend(loc="center right", bbox_to_anchor=(1, 0.62))
     axes[0].set(ylabel="the start's value under the greedy policy")

@@ -4,7 +4,7 @@ A companion to Figure 12.6 that the 2nd edition does not draw. A visit resets a 
 """
 
 from tabrl.experiments.book import Page
-from tabrl.experiments.book.walks import study
+from tabrl.experiments.book.shared.walks import study
 
 # For each λ: the best α, the error there, and its tolerance
 EXPECTED = {

@@ -1,13 +1,13 @@
 """Policy iteration on Jack's car rental, drawn step by step."""
 
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 
 import tabrl
 from tabrl.experiments.book import Page
-from tabrl.model.arrays import Floats
+from tabrl.model.arrays import Floats, Ints
 
 MOVE_NONE = 5
 LOTS = {
@@ -18,16 +18,12 @@ LOTS = {
 }
 
 
-def iterate(page: Page, world: tabrl.MDP) -> tuple[Floats, Floats, list[int]]:
+def iterate(page: Page, **rules: Any) -> tuple[Floats, Floats, Ints]:
     """The best values and moves, by the cars at each lot, and how many states each improvement changed."""
-    policies = [np.full(world.n_states, MOVE_NONE)]
-    while True:
-        worth = tabrl.evaluate(world, policies[-1])
-        improved = worth.q.argmax(axis=1)
-        if (improved == policies[-1]).all():
-            break
-        policies.append(improved)
-    values, moves = worth.values.reshape(21, 21), np.reshape(policies, (-1, 21, 21)) - MOVE_NONE
+    world = tabrl.world("car-rental", **rules)
+    best = tabrl.solve(world, first_policy=np.full(world.n_states, MOVE_NONE), history=True)
+    values = best.values.reshape(21, 21)
+    moves = np.reshape([stage.policy for stage in best.history], (-1, 21, 21)) - MOVE_NONE
 
     *maps, last = page.axes(2, 3, size=(11.5, 7.4)).flat
     for number, (ax, move) in enumerate(zip(maps, moves, strict=False)):
@@ -36,4 +32,4 @@ def iterate(page: Page, world: tabrl.MDP) -> tuple[Floats, Floats, list[int]]:
     page.figure.colorbar(image, ax=maps[2], ticks=range(-5, 6), shrink=0.85, label="cars moved to the second lot")
     page.figure.colorbar(last.imshow(values, origin="lower"), shrink=0.85, label="value, $")
     last.set(title=f"values of π{len(moves) - 1}", **LOTS)
-    return values, moves[-1], [np.count_nonzero(old != new) for old, new in pairwise(policies)]
+    return values, moves[-1], np.count_nonzero(np.diff(moves, axis=0), axis=(1, 2))

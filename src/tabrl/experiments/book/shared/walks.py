@@ -15,7 +15,7 @@ Reference = tuple[float, float, float]  # the best α, the error there, and its 
 
 
 def study(
-    page: Page, agent: Any, option: str, references: Mapping[float, Reference], **options: Any
+    page: Page, agent: Any, option: str, references: Mapping[Any, Reference], **options: Any
 ) -> dict[float, dict[float, float]]:
     """Draw and check a curve for each value of an option. Returns the errors by that value, and then by α.
 
@@ -26,7 +26,8 @@ def study(
     ax, errors = page.axes(), {}
     for value in page.each(references):
         label, (best_alpha, error, tolerance) = f"{option.replace('lam', 'λ')} = {value}", references[value]
-        results = {alpha: tabrl.train(world, agent, alpha=alpha, **{option: value}, **options) for alpha in ALPHAS}
+        options[option] = value
+        results = {alpha: tabrl.train(world, agent, alpha=alpha, **options) for alpha in ALPHAS}
         # A run that diverged has NaN for its error.
         errors[value] = {alpha: np.nan_to_num(each.error_curve.mean(), nan=np.inf) for alpha, each in results.items()}
         ax.plot([0, *ALPHAS], [UNTRAINED_ERROR, *errors[value].values()], label=label)

@@ -10,8 +10,10 @@ from tabrl.experiments.book import Sample
 from tabrl.model.arrays import Ints
 
 
-def race(sample: Sample, maze: str, change_at: int, steps: int, planning: int, kappa: float) -> list[Ints]:
-    """Draw both agents. Returns, for each, the (runs, steps + 1) goals reached so far."""
+def race(
+    sample: Sample, drawn: Sample, maze: str, change_at: int, steps: int, planning: int, kappa: float
+) -> list[Ints]:
+    """Train both agents, and draw their first few runs. Returns each one's goals so far, as (runs, steps + 1)."""
     before, after = tabrl.world(maze), tabrl.world(maze, changed=True)
     sample.page.figure.set_size_inches(10, 5.6)
     layout: Any = [["curves", "before"], ["curves", "after"]]
@@ -24,9 +26,10 @@ def race(sample: Sample, maze: str, change_at: int, steps: int, planning: int, k
     for name, agent in {"Dyna-Q": "dyna-q", "Dyna-Q+": f"dyna-q-plus:kappa={kappa}"}.items():
         arrivals = tabrl.train(before, agent, **options).lengths.cumsum(axis=1)
         goals[name] = np.array([np.searchsorted(times, np.arange(steps + 1), side="right") for times in arrivals])
+    curves = {name: counts[: drawn.runs] for name, counts in goals.items()}
     ax = views.draw_curves(
-        goals, x=np.arange(steps + 1), window=1, xlabel="steps", ylabel="goals reached", ax=axes["curves"]
+        curves, x=np.arange(steps + 1), window=1, xlabel="steps", ylabel="goals reached", ax=axes["curves"]
     )
     ax.axvline(change_at, color="grey", linestyle=":")
-    ax.set_ylim(0, 1.1 * goals["Dyna-Q+"][:, -1].mean())
+    ax.set_ylim(0, 1.1 * curves["Dyna-Q+"][:, -1].mean())
     return list(goals.values())
