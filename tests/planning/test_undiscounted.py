@@ -99,6 +99,15 @@ def test_the_gambler_has_all_tied_stakes(lowest_stake):
         assert evaluate(world, best.policy, 1).values[[25, 50, 75]] == pytest.approx([0.16, 0.4, 0.64])
 
 
+@pytest.mark.parametrize(("size", "holes", "slip"), [(12, 0.1, 0.05), (45, 0.02, 0.3)])
+def test_the_safest_policy_may_take_ages(size, holes, slip):
+    world = tabrl.world("lake", size=size, holes=holes, slip=slip, seed=2, hole_reward=-1)
+    best = solve(world, 1)
+    assert (solve(world, 0.99999).values <= np.maximum(best.values, 0) + 1e-6).all()
+    assert best.start_value == pytest.approx(1)
+    assert evaluate(world, best.policy, 1).values == pytest.approx(best.values)
+
+
 def total_reward(P, R):
     """By doubling: the sum over 2^30 steps, read as infinite if it is huge, and as NaN if reward still flows."""
     total, size = R, abs(R)

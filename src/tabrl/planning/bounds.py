@@ -5,6 +5,7 @@ import numpy as np
 from tabrl.model.arrays import Floats
 from tabrl.planning.chains import worth_of
 from tabrl.planning.dynamics import ROUNDING, Dynamics, by_state
+from tabrl.planning.elimination import eliminate
 from tabrl.planning.exact import NEARLY_UNDISCOUNTED
 from tabrl.planning.policies import following
 from tabrl.planning.policy_iteration import Attempt, Problem, state_values
@@ -19,7 +20,18 @@ def error_bound(problem: Problem, best: Attempt) -> float:
         correction = _total(problem, best, np.nan_to_num(gains, neginf=0.0))
         gains, more_rounding = _gains(dynamics._replace(reward=gains.ravel()), correction)
         bound = min(bound, abs(correction).max() + _summed_misses(problem, best, gains, rounding + more_rounding))
+    if bound > 1e-7 and dynamics.gamma > NEARLY_UNDISCOUNTED:
+        bound = min(bound, _elimination_error(problem, best))
     return float(bound + 4 * ROUNDING * (abs(dynamics.baseline) + abs(values[np.isfinite(values)]).max(initial=0)))
+
+
+def _elimination_error(problem: Problem, best: Attempt) -> float:
+    """The safest way over ice can take 1e30 steps. Elimination errs by a share of the stakes, however many steps."""
+    dynamics, chances = problem.dynamics, following(problem.world.legal, best.actions, problem.epsilon)
+    (values, sizes, _), done = eliminate(dynamics, chances[np.newaxis], np.arange(dynamics.n_states), patient=True)
+    finite = np.isfinite(best.worth.values)
+    errors = abs(values[0, finite] - best.worth.values[finite]) + 4 * dynamics.n_states * ROUNDING * sizes[0, finite]
+    return float(errors.max()) if done[0] else np.inf
 
 
 def _gains(dynamics: Dynamics, values: Floats) -> tuple[Floats, Floats]:

@@ -51,7 +51,7 @@ class Search(NamedTuple):
     weight: Floats  # their weights, by state; negative for the other states
 
 
-def eliminate(dynamics: Dynamics, chances: Floats, roots: Ints) -> tuple[Worth, Bools]:
+def eliminate(dynamics: Dynamics, chances: Floats, roots: Ints, patient: bool = False) -> tuple[Worth, Bools]:
     """The worth of each policy wherever it leads from `roots`, and whether that was found with reasonable effort."""
     states, shape = dynamics.n_states, chances.shape[:2]
 
@@ -59,12 +59,13 @@ def eliminate(dynamics: Dynamics, chances: Floats, roots: Ints) -> tuple[Worth, 
         return Terms(np.zeros(states + 1, np.int64), np.empty(capacity, np.uint32), np.empty(capacity))
 
     mark, path, next_step, waiting_before, waiting, unknowns = np.empty((6, states), np.int64)
-    steps, equations = terms(len(dynamics.successor)), terms(200_000 + 4 * states)
+    room, effort = (30_000_000, 2_000_000_000) if patient else (200_000, 4_000_000)
+    steps, equations = terms(len(dynamics.successor)), terms(room + 4 * states)
     leak, escapes, weight = np.empty(states), np.empty(states, np.bool_), np.empty(states)
     search = Search(mark, path, steps, next_step, waiting_before, waiting, equations, leak, escapes, unknowns, weight)
     worth, done = Worth(np.zeros(shape), np.zeros(shape), np.zeros(shape, np.bool_)), np.empty(len(chances), np.bool_)
     with np.errstate(all="ignore"):
-        _search_all(dynamics, chances, roots, search, 4_000_000 + 20 * states, worth, done)
+        _search_all(dynamics, chances, roots, search, effort + 20 * states, worth, done)
     return worth, done
 
 

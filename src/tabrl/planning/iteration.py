@@ -81,7 +81,7 @@ def _while_mixing_helps(dynamics: Dynamics, epsilon: float, values: Floats, thre
             step()
             step()
             spread = np.ptp(sweeper.values - sweeper.previous)
-            if spread < max(first * 0.3**turn / dynamics.n_actions / 2, enough / 2):
+            if spread < max(first * (2 * dynamics.n_actions) ** -(1 + turn / 2), enough / 2):
                 break
         if first <= enough or spread >= first * max(dynamics.gamma**120, 0.1):  # sweeps in place would do as well
             return

@@ -12,8 +12,11 @@ from tabrl.planning.elimination import Worth, endless_total
 
 Matrix = Any  # a SciPy sparse array
 
+LONGEST_EPISODE = 1e8  # in expected steps, each of which adds a rounding error
+
 
 def sparse_worth(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
+    """Raises FloatingPointError if episodes last so long that rounding would swamp the answer."""
     states, pairs = dynamics.n_states, np.flatnonzero(chances)
     policy = sparse.csr_array((chances.flat[pairs], (pairs // dynamics.n_actions, pairs)), (states, chances.size))
     goes_on = np.where(dynamics.terminated, 0.0, dynamics.chance)
@@ -64,7 +67,12 @@ def _solve(moves: Matrix, rewards: Floats) -> Floats:
         if all(np.isfinite(column).all() for column in columns):
             return np.column_stack(columns)
     # The diagonal dominates, so pivoting is needless, and without it tiny values keep their digits.
-    factors = linalg.splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    try:
+        factors = linalg.splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    except RuntimeError as singular:
+        raise FloatingPointError from singular
+    if not abs(factors.solve(np.ones(len(rewards)))).max() < LONGEST_EPISODE:
+        raise FloatingPointError
     solution = factors.solve(rewards)
     return np.asarray(solution + factors.solve(rewards - system @ solution))
 
