@@ -173,6 +173,7 @@ def test_reading_runs_no_code(run):
         ("q.csv", sheet(ROWS[:16]), "shape (16, 4), but cliff needs (48, 4)"),
         ("q.csv", sheet([*ROWS[:5], [1, "x", 2, 3], *ROWS[6:]]), "Line 6, column 2: 'x' is not a number"),
         ("q.csv", sheet([*ROWS[:5], [1, 2], *ROWS[6:]]), "Line 6 has 2 cells"),
+        ("q.csv", sheet(row[:-1] for row in NUMBERED), "leaves 3 for the 4 actions"),
         ("q.csv", sheet([*NUMBERED, NUMBERED[3]]), "Line 49 repeats '3'"),
     ],
 )

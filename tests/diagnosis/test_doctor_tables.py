@@ -55,6 +55,23 @@ def test_the_safe_route_is_no_fault(gamma):
     assert (codes(diagnosis), diagnosis.score) == (["safe-route"], -15)
 
 
+def test_exploring_excuses_neither_a_loop_nor_a_detour_that_is_no_safer():
+    half_learned = tabrl.train("Taxi-v4", episodes=2000, runs=1).q[0]
+    assert (
+        codes(tabrl.doctor(half_learned, "Taxi-v4"))
+        == codes(tabrl.doctor(half_learned, "Taxi-v4"), "fault")
+        == ["loops"]
+    )
+    q = exact("FrozenLake-v1")
+    q[9] = q[9, ::-1]
+    assert codes(tabrl.doctor(q, "FrozenLake-v1")) == ["falls-short"]
+
+
+def test_a_far_goal_does_not_hide_an_empty_table():
+    world = tabrl.world("maze", size=41, gamma=0.8)
+    assert "no-reward" in codes(tabrl.doctor(np.zeros(world.legal.shape), world), "fault")
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_each_states_share_of_the_regret_matches_linear_algebra(seed):
     world, q = random_world(seed), np.random.default_rng(seed).normal(size=(5, 2))

@@ -199,7 +199,7 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
     if aiming:
         yield f"Aiming at the best policy while exploring, not at the optimum: {', '.join(aiming)}."
     if any(_falls_short(agent, agent.agent in aiming) for agent in summary.agents):
-        yield "To see why: add --save run.npz, then `tabrl doctor run.npz`. In Python, tabrl.doctor(result)."
+        yield "Why? Add --save r.npz, then `tabrl doctor r.npz`; or call tabrl.doctor(result)."
 
 
 def _falls_short(agent: AgentSummary, aims_elsewhere: bool) -> bool:

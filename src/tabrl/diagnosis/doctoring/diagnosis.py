@@ -89,6 +89,8 @@ class Diagnosis(Presented):
 
     @property
     def best_score(self) -> float | None:
+        if self.exam:
+            return self.exam.best_score
         return self.best.best_score if self.best else None
 
     @property

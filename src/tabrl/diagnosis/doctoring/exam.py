@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,16 @@ from tabrl import views
 from tabrl.diagnosis.doctoring.occupancy import occupancy
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning import Route, Solution, greedy, policy_table, reachable, route, scores
+from tabrl.planning import Route, Solution, greedy, policy_table, reachable, route, scoring
+from tabrl.planning.dynamics import dynamics_of
 
 MOST_MISTAKES = 1000
+EFFORT = 1e9  # outcomes to follow for a score, which in a huge world would otherwise take hours
+
+
+def score_of(world: MDP, policy: Any, epsilon: float = 0.0) -> float:
+    """A policy's expected return within the time limit; NaN if that is too much work."""
+    return scoring.score(world, dynamics_of(world, 1.0), policy_table(world, policy, epsilon), EFFORT)
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,11 @@ class Exam:
 
     @cached_property
     def score(self) -> float:
-        return float(scores(self.world, self.q[None])[0])
+        return score_of(self.world, self.chances)
+
+    @cached_property
+    def best_score(self) -> float:
+        return scoring.best_score(self.world, EFFORT)
 
     @cached_property
     def route(self) -> Route:
@@ -118,7 +130,9 @@ class Exam:
         )
 
     def picture(self) -> views.Picture:
-        return views.picture(self.world, q=self.q, route=self.route.states, layer="loss", exact=self.best)
+        states = self.route.states
+        decided = states[: np.append(self.undecided[states], True).argmax() + 1]  # any further way is one of many
+        return views.picture(self.world, q=self.q, route=decided, layer="loss", exact=self.best)
 
     def _names(self, actions: Bools) -> tuple[str, ...]:
         return tuple(self.world.action_name(action) for action in np.flatnonzero(actions).tolist())

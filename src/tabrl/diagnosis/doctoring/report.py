@@ -94,12 +94,16 @@ def _grades(diagnosis: Diagnosis) -> Iterator[str]:
         )
         optimal = number(exam.best.start_value)
         yield f"Regret {number(exam.regret)} at γ {diagnosis.gamma:g}, where the optimal value is {optimal}."
-        yield f"Score {number(exam.score)}{within}, where the best is {number(diagnosis.best_score)}."
+        yield f"Score {_costly(exam.score)}{within}, where the best is {_costly(exam.best_score)}."
         yield f"Value error {number(exam.value_error)} along the best route (root mean square)."
     elif diagnosis.value_error is not None:
         yield f"Value error {number(diagnosis.value_error)} against the policy's exact values (root mean square)."
     elif diagnosis.score is not None:
         yield f"Score {number(diagnosis.score)}, sampled."
+
+
+def _costly(score: float) -> str:
+    return "(too costly to work out)" if np.isnan(score) else number(score)
 
 
 def _rows(exam: Exam) -> list[tuple[str, ...]]:

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from tabrl.agents.schedules import count_power, schedule
-from tabrl.diagnosis.doctoring.exam import Exam
+from tabrl.diagnosis.doctoring.exam import Exam, score_of
 from tabrl.diagnosis.doctoring.outcomes import expected, following, goals, possible_returns
 from tabrl.diagnosis.doctoring.patient import Patient
 from tabrl.diagnosis.doctoring.suspects import Changes, Standing, Suspect, fault_if
 from tabrl.diagnosis.findings import Finding
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools
-from tabrl.planning import evaluate
 from tabrl.training import Result, Settings
 from tabrl.training.report import number
 from tabrl.training.summary import last_epsilon
@@ -205,7 +204,7 @@ def price_of_exploring(patient: Patient, exam: Exam) -> Iterator[Finding]:
         return
     # An optimal run may still have wrong actions off its route, which it would soon correct if exploring led there.
     policy, whose = (exam.best_actions, "the optimal") if exam.regret == 0 else (exam.chances, "this")
-    exact = evaluate(patient.world, policy, exam.best.gamma, epsilon=epsilon).score
+    exact = score_of(patient.world, policy, epsilon)
     price = exam.score - exact
     if price > 0.05 * abs(exam.score) and abs(online - exact) < price / 3:
         message = (

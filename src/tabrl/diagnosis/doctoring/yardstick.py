@@ -9,7 +9,7 @@ from tabrl.diagnosis.doctoring.occupancy import occupancy
 from tabrl.diagnosis.doctoring.outcomes import expected
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
-from tabrl.planning import Grades, Solution, evaluate, policy_table, solve
+from tabrl.planning import Grades, Solution, grade, policy_table, solve
 from tabrl.planning.chains import worth_of_each
 from tabrl.planning.dynamics import Dynamics, dynamics_of
 from tabrl.planning.policies import greedy_tables
@@ -36,10 +36,9 @@ class Yardstick:
         doubtful = np.flatnonzero(~grades.optimal & ~grades.diverged)
         if doubtful.size:
             chances = greedy_tables(self.world, q[doubtful])[0]
-            lost = self._share(grades.regret[doubtful], self.best.start_value)
-            if 0 < epsilon < 1:
-                lost = np.fmin(lost, self._lost_while_exploring(chances, epsilon))
-            looping = grades.loops[doubtful]
+            lost, looping = self._share(grades.regret[doubtful], self._random_regret), grades.loops[doubtful]
+            if 0 < epsilon < 1 and not looping.all():
+                lost[~looping] = np.fmin(lost[~looping], self._lost_while_exploring(chances[~looping], epsilon))
             if looping.any():
                 stuck = self.chance_of_ending(self._best_chances[None]) - self.chance_of_ending(chances[looping])
                 lost[looping] = np.fmax(lost[looping], stuck)
@@ -52,16 +51,23 @@ class Yardstick:
         return self._at_start(dynamics._replace(reward=dynamics.ending), chances)
 
     def _lost_while_exploring(self, chances: Floats, epsilon: float) -> Floats:
-        exploring = (1 - epsilon) * chances + epsilon * policy_table(self.world, "random")
+        """Everything, unless the caution pays: while exploring, the policy must do better than the optimal one."""
+        exploring = (1 - epsilon) * np.concatenate([self._best_chances[None], chances])
+        exploring += epsilon * policy_table(self.world, "random")
+        values = self._at_start(dynamics_of(self.world, self.best.gamma), exploring)
+        cautious = values[1:] > values[0]
+        if not cautious.any():
+            return np.ones(len(chances))
         target = solve(self.world, self.best.gamma, epsilon=epsilon).start_value
-        return self._share(target - self._at_start(dynamics_of(self.world, self.best.gamma), exploring), target)
+        gain = self._random_regret - (self.best.start_value - target)
+        return np.where(cautious, self._share(target - values[1:], gain), 1.0)
 
-    def _share(self, lost: Floats, target: float) -> Floats:
+    def _share(self, lost: Floats, gain: float) -> Floats:
         """The stake is what the target gains over acting at random, or all the rewards on the best route if less.
 
         Where a random walk meets disaster, it would flatter any policy that does not.
         """
-        stake = np.fmin(target - self._random_value, self._rewards_on_route or np.inf)
+        stake = np.fmin(gain, self._rewards_on_route or np.inf)
         with np.errstate(all="ignore"):
             return np.asarray(np.nan_to_num(lost / stake, nan=1.0) if stake > 0 else np.isinf(lost), float)
 
@@ -76,8 +82,8 @@ class Yardstick:
         return policy_table(self.world, self.best.policy)
 
     @cached_property
-    def _random_value(self) -> float:
-        return evaluate(self.world, "random", self.best.gamma).start_value
+    def _random_regret(self) -> float:
+        return float(grade(self.world, np.zeros((1, *self.world.legal.shape)), self.best.gamma).regret[0])
 
     @cached_property
     def _rewards_on_route(self) -> float:

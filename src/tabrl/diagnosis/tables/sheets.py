@@ -36,6 +36,10 @@ def read_sheet(text: str, world: MDP) -> Any:
         raise InputError(f"It has {width} columns, but {world.name} needs one for each of its {actions} actions.")
     numbers = [[_number(row, column) for column in values] for row in rows]
     if key == 0:
+        if titles[:1] == ["state"] or [found[0] for found in numbers] == list(range(max(len(rows), 3))):
+            raise InputError(
+                f"Its first column is the state, which leaves {width - 1} for the {actions} actions of {world.name}."
+            )
         return numbers
     first = 1 if key > 1 and titles and titles[0] in ("", "unnamed: 0") else 0  # pandas' own row numbers
     table: dict[str, Any] = {}
