@@ -1,16 +1,10 @@
 from . import worlds as worlds
-from .diagnosis import doctor as doctor
-from .errors import InputError as InputError
-from .model import MDP as MDP
-from .planning import evaluate as evaluate
-from .planning import solve as solve
-from .worlds import save_world as save_world
-from .worlds import to_env as to_env
-from .worlds import world as world
 from .agents import algorithm as algorithm
 from .agents import algorithms as algorithms
 from .agents import exponential as exponential
 from .agents import linear as linear
+from .diagnosis import check as check
+from .diagnosis import doctor as doctor
 from .errors import InputError as InputError
 from .experiments import Sweep as Sweep
 from .experiments import sweep as sweep
@@ -32,4 +26,3 @@ from .training import watch as watch
 from .worlds import save_world as save_world
 from .worlds import to_env as to_env
 from .worlds import world as world
-from .diagnosis import check as check

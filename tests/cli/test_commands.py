@@ -90,7 +90,7 @@ def test_solve_and_the_listings(run, tmp_path):
         ("train cliff --runs 1e9", "GB of memory"),
         ("train cliff --episodes 1e12", "GB of memory"),
         ("train cliff --replay 1 --buffer 1e8 --runs 1e4", "GB of memory"),
-        ("train cliff --steps 1e12 --grade-every 1", "GB of memory"),
+        ("train cliff --steps 1e12 --grade-every 1", "10,000,000 or more"),
         ("train gridworld --set size", "NAME=VALUE"),
         ("train gridworld --set sise=3", "size"),
         ("train cliff --save nowhere/r.npz", "no folder"),

@@ -51,11 +51,7 @@ def picture_of(result: Result, run: int) -> views.Picture:
     assert isinstance(result.world, MDP)
     if result.setup.about.predicts:
         return views.picture(result.world, values=result.values[run])
-    q = result.q[run]
-    states = route(result.world, q).states
-    # Past a state whose actions all tie, the table has no route to show.
-    undecided = views.picture(result.world, q=q).undecided[states].nonzero()[0]
-    return views.picture(result.world, q=q, route=states[: undecided[0] + 1] if len(undecided) else states)
+    return views.picture(result.world, q=result.q[run], route=route(result.world, result.q[run]).states)
 
 
 def number(value: float | None) -> str:

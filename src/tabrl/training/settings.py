@@ -15,6 +15,7 @@ from tabrl.worlds import BlackBox, World
 
 DEFAULT_EPISODES = 1000
 DEFAULT_RUNS = 100
+MOST_CHECKPOINTS = 100_000
 
 COUNTS = {
     "runs": Option(at_least=1),
@@ -178,6 +179,9 @@ def _policy_name(option: str, policy: object) -> str:
 
 def _check_sense(world: World, algorithm: Algorithm, settings: Settings, options: Mapping[str, Any]) -> None:
     name, words = algorithm.name, algorithm.words()
+    if settings.grade_every and settings.budget > settings.grade_every * MOST_CHECKPOINTS:
+        least = -(-settings.budget // MOST_CHECKPOINTS)
+        raise InputError(f"A run can be graded up to {MOST_CHECKPOINTS:,} times. Set grade_every to {least:,} or more.")
     if settings.replay:
         if algorithm.predicts or "next_action" in words:
             raise InputError(f"{name} cannot replay: old steps came from an old policy. Use q-learning or double-q.")
