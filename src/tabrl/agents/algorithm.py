@@ -9,7 +9,7 @@ import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -112,11 +112,9 @@ class Algorithm:
             return ""
         return fingerprint(self.rule, self.predicts, self.exploring_starts, skip=lambda part: _home(part) == "tabrl")
 
-    def words(self) -> set[str]:
+    def words(self) -> frozenset[str]:
         """The names in the rule and its helpers. They show what it needs, such as `next_action`."""
-        parts = list(reached(self.rule, skip=is_compilable))
-        called = {part.__name__ for part in parts if isinstance(part, FunctionType)}
-        return called | {name for part in parts if isinstance(part, CodeType) for name in part.co_names}
+        return (_words_of_built_in if self.built_in else _words)(self.rule)
 
     def to_dict(self) -> dict[str, Any]:
         options = {name: each.settle(name, each.default) for name, each in self.parameters.items()}
@@ -152,6 +150,15 @@ class Algorithm:
         if hint is argument.empty or (notes and isinstance(notes[0], FunctionType)):
             return Memory(notes[0] if notes else typing.get_args(Table)[1], None)
         raise InputError(f"{self.place}: give {argument.name} a default to make it an option, or the type Table.")
+
+
+def _words(rule: Rule) -> frozenset[str]:
+    parts = list(reached(rule, skip=is_compilable))
+    called = frozenset(part.__name__ for part in parts if isinstance(part, FunctionType))
+    return called | {name for part in parts if isinstance(part, CodeType) for name in part.co_names}
+
+
+_words_of_built_in = cache(_words)  # a user's helpers can be redefined at any time
 
 
 def _home(thing: object) -> str:

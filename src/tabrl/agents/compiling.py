@@ -18,6 +18,8 @@ from tabrl.kernel.bounds import OutOfRangeError
 from tabrl.kernel.compiler import is_compilable
 from tabrl.kernel.fingerprint import is_library, names_in, reached
 
+COMPILE_ERRORS = (NumbaError, UnsupportedBytecodeError, NotImplementedError)
+
 # What Numba says, and what it means to the rule's author.
 REASONS = {
     r"Unknown attribute '(\w+)' of type Agent": f"the agent has no {{0}}. It has {', '.join(Agent._fields[:8])}",
@@ -92,7 +94,7 @@ def explaining(algorithm: Algorithm) -> Iterator[None]:
         raise InputError(f"{algorithm.place}: {function} was given an index that is out of range.") from None
     except ZeroDivisionError:
         raise InputError(f"{algorithm.place}: {algorithm.name} divided by zero.") from None
-    except (NumbaError, UnsupportedBytecodeError, NotImplementedError) as error:
+    except COMPILE_ERRORS as error:
         if algorithm.built_in:
             raise
         raise InputError(_explain(algorithm, str(error))) from error

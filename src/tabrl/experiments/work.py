@@ -9,8 +9,8 @@ from threading import Event
 from typing import NamedTuple
 
 import numpy as np
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from tabrl.agents.compiling import COMPILE_ERRORS
 from tabrl.errors import InputError
 from tabrl.experiments.plan import Setting
 from tabrl.model import MDP
@@ -72,7 +72,7 @@ def work_on(
         except Interrupted:
             break
         except InputError as error:
-            if isinstance(error.__cause__, NumbaError | UnsupportedBytecodeError):  # so it would be for every setting
+            if isinstance(error.__cause__, COMPILE_ERRORS):  # so it would be for every setting
                 raise InputError(str(error)) from None
             done.append(Done(piece, None, str(error)))
         if time.perf_counter() - began > seconds:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tabrl.planning.dynamics import by_state, discount, dynamics_of
 from tabrl.planning.exact import exact_optimum
 from tabrl.planning.graph import reachable
 from tabrl.planning.policies import checked_tables, greedy_tables
-from tabrl.planning.policy_iteration import FAINTEST, TIE, Problem
+from tabrl.planning.policy_iteration import FAINTEST, TIE, Attempt, Problem
 from tabrl.planning.scoring import score
 from tabrl.planning.solution import Solution
 from tabrl.planning.solver import exact_solution
@@ -25,6 +26,9 @@ from tabrl.worlds import model_of
 Part = TypeVar("Part")
 
 OUTCOMES_PER_BATCH = 100_000  # small enough to stay in the processor's cache, and for Ctrl-C to be heard
+DISCOUNTS_REMEMBERED = 8
+
+_optima: WeakKeyDictionary[MDP, dict[float, Attempt]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,7 @@ def grade(world: Any, q: Any, gamma: float | None = None, workers: int | None = 
     model = model_of(world)
     tables, dynamics = checked_tables(model, q, ndim=3), dynamics_of(model, discount(model, gamma))
     problem = Problem(model, dynamics, epsilon=0.0)
-    best, starts = exact_optimum(problem), np.flatnonzero(model.start)
+    best, starts = _remembered_optimum(problem), np.flatnonzero(model.start)
     best_values, best_sizes, best_loops = best.worth.at(starts)
 
     def grade_batch(batch: Floats) -> tuple[Any, ...]:
@@ -80,6 +84,15 @@ def scores(world: Any, q: Any, workers: int | None = None) -> Floats:
         return np.where(diverged, np.nan, [score(model, dynamics, policy) for policy in chances])
 
     return np.concatenate(_in_batches(score_batch, model, tables, workers))
+
+
+def _remembered_optimum(problem: Problem) -> Attempt:
+    """Checkpoints and sweeps grade in one world again and again, and solving it can cost more than the grading."""
+    known, gamma = _optima.get(problem.world, {}), problem.dynamics.gamma
+    if gamma not in known:
+        known = dict([*known.items(), (gamma, exact_optimum(problem))][-DISCOUNTS_REMEMBERED:])
+        _optima[problem.world] = known
+    return known[gamma]._replace(actions=known[gamma].actions.copy())  # the caller gets these, and may change them
 
 
 def _discount_hides_rewards(problem: Problem) -> bool:

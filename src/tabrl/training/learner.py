@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ MOST_UNROLLED_ACTIONS = 9
 MOST_UNKNOWN_OUTCOMES = 4_000_000  # room in a learned model, when the true one is unknown
 
 _compiled: dict[object, Loop] = {}
+_compiling = Lock()  # so that threads which want the same loop make it once
 
 
 class Learner:
@@ -84,18 +86,19 @@ class Learner:
 
     def compile(self, world: Any, plan: Plan, lanes: Lanes) -> Loop:
         """The loop for arguments like these: from memory, from the disk cache, or made now."""
-        refuse_other_randomness(self.algorithm)
         key = (self.setup.about.fingerprint or self.algorithm, self.traits, bool(self.settings.replay))
-        loop = _compiled.get(key) or self._kernel(allocates=False)
-        try:
-            loop(world, plan, lanes, Limits(0, 0), 0)
-        except NumbaError:
-            loop = self._kernel(allocates=True)  # the rule may make arrays of its own, which is slower
-            loop(world, plan, lanes, Limits(0, 0), 0)
-        _compiled[key] = loop
+        with _compiling:
+            loop = _compiled.get(key) or self._kernel(allocates=False)
+            try:
+                loop(world, plan, lanes, Limits(0, 0), 0)
+            except NumbaError:
+                loop = self._kernel(allocates=True)  # the rule may make arrays of its own, which is slower
+                loop(world, plan, lanes, Limits(0, 0), 0)
+            _compiled[key] = loop
         return loop
 
     def _kernel(self, allocates: bool) -> Loop:
+        refuse_other_randomness(self.algorithm)
         return kernel(loop_for(self.around(compilable(self.algorithm.rule, allocates=allocates)), self.traits))
 
     def _exploration(self) -> Any:
