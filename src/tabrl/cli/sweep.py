@@ -38,7 +38,7 @@ def sweep(
     one_world = len(names) == 1 or os.path.isfile(names[0])  # noqa: PTH113, as Path's raises on a long name
     arguments: dict[str, Any] = {"workers": options.pop("workers", None), "rank_by": rank_by, "cluster": cluster}
     arguments |= {name: values(text) for name, text in (options | own).items()}
-    arguments |= {"out": out or True, "world_options": read_sets(sets, map_file, values)}
+    arguments |= {"out": out or True, "world_options": read_sets(sets, map_file, values) or None}
     try:
         result = tabrl.sweep(names[0] if one_world else between_commas(names[0]), *names[1:], **arguments)
     except KeyboardInterrupt:

@@ -21,6 +21,7 @@ from tabrl.experiments.request import Request, read_file
 from tabrl.experiments.result import Contest, Sweep
 from tabrl.files import PathLike, replacing
 from tabrl.training.attending import Report, ctrl_c_sets, progress_bar
+from tabrl.training.engine import worker_count
 from tabrl.training.statistics import Measure
 
 FRESH = 1_000_000_000  # the number of the first fresh run, far beyond those of any sweep
@@ -47,6 +48,7 @@ def sweep(world: Any, *agents: Any, progress: bool | Report = True, stop: Event 
     listed = [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
     request = Request.create(world, listed, **options)
     settings, measure = plan(request)
+    workers = worker_count(workers)
 
     with ExitStack() as stack:
         crew = cache(lambda: stack.enter_context(_crew(settings, workers, cluster)))
@@ -68,7 +70,7 @@ def _overridden(in_file: dict[str, Any], given: dict[str, Any]) -> dict[str, Any
     return options
 
 
-def _crew(settings: Sequence[Setting], workers: int | None, cluster: Any) -> Any:
+def _crew(settings: Sequence[Setting], workers: int, cluster: Any) -> Any:
     if cluster is None:
         return threads(settings, workers)
     from tabrl.experiments.cluster import workers_of

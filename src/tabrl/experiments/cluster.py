@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import logging
+import marshal
 import math
 import pickle
 import sys
@@ -16,7 +17,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from importlib import metadata
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import gymnasium
@@ -151,6 +152,8 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, Algorithm) and thing.built_in:
             return find_algorithm, (thing.name,)
+        if isinstance(thing, CodeType):  # cloudpickle would drop the file's name, which errors give
+            return marshal.loads, (marshal.dumps(thing),)
         return super().reducer_override(thing)
 
 

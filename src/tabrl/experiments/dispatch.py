@@ -13,7 +13,6 @@ from typing import Any, Protocol
 from tabrl.experiments.plan import Setting
 from tabrl.experiments.work import Done, Piece, work_on
 from tabrl.model import MDP
-from tabrl.training.engine import worker_count
 
 TASK_SECONDS = 0.5
 MOST_TASKS_A_SECOND = 100  # on a large cluster tasks are made longer, so that its scheduler keeps up
@@ -54,10 +53,10 @@ class Threads:
 
 
 @contextmanager
-def threads(settings: Sequence[Setting], workers: int | None) -> Iterator[Crew]:
+def threads(settings: Sequence[Setting], workers: int) -> Iterator[Crew]:
     # An environment in Python holds the GIL, and may be one object that every run shares.
-    count, compiled = worker_count(workers), all(isinstance(each.setup.world, MDP) for each in settings)
-    crew = Threads(settings, count if compiled else 1, Event())
+    compiled = all(isinstance(each.setup.world, MDP) for each in settings)
+    crew = Threads(settings, workers if compiled else 1, Event())
     with crew.pool:
         yield crew
 

@@ -133,7 +133,8 @@ class Folder:
         theirs, ours = _contents(held), _contents(self.entries)
         edited = [name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]]
         if manifest["versions"]["tabrl"] == self.versions["tabrl"]:
-            edited += [name for name, source in self.sources.items() if manifest["sources"].get(name, source) != source]
+            sources = manifest["sources"]
+            edited += [f"rule for {name}" for name, ours in self.sources.items() if sources.get(name, ours) != ours]
         if edited:
             raise InputError(
                 f"{self.path} holds work from a different {min(edited)}. Undo the edit, or {ELSEWHERE.lower()}."

@@ -12,7 +12,7 @@ from tabrl.experiments.plan import written
 from tabrl.experiments.ranking import Ranking, Row, best_of_each
 from tabrl.experiments.result import Contest, Sweep
 from tabrl.training.report import interval, many, number, verdicts
-from tabrl.training.statistics import Difference, Measure
+from tabrl.training.statistics import Difference
 
 Columns = dict[str, Callable[[Row], str | None]]  # by title; None where it does not apply
 
@@ -51,12 +51,12 @@ def answer(contest: Contest) -> list[str]:
     if all(row.failed == row.runs for row in contest.ranking.rows):
         return [f"No winner on {title}: every run of every setting {measure.failure}."]
     failures = f" {winner.failed:,} of them {measure.failure}." if winner.failed else ""
-    figure = f"{measure.title} {interval(winner.mean)}" if winner.failed < winner.runs else f"no {measure.title}"
-    leads = [
-        f"On fresh runs, {line[0].lower() if line[1].islower() else line[0]}{line[1:]}"
-        for line in verdicts(contest.differences)
+    figure = f"{measure.title} {_mean(winner)}" if winner.failed < winner.runs else f"no {measure.title}"
+    return [
+        f"Best on {title}: {winner.setting.label}",
+        f"Tried again, in {runs}: {figure}.{failures}",
+        *verdicts(contest.differences),
     ]
-    return [f"Best on {title}: {winner.setting.label}", f"In {runs}: {figure}.{failures}", *leads]
 
 
 def set_up(ranking: Ranking) -> str:
@@ -91,7 +91,7 @@ def columns(ranking: Ranking) -> Columns:
 def figure_columns(rows: Sequence[Row]) -> Columns:
     failures = any(row.failed for row in rows)
     return {
-        rows[0].measure.title: lambda row: interval(row.mean),
+        rows[0].measure.title: _mean,
         "failed": lambda row: f"{row.failed:,}" if failures else None,
         "optimal": lambda row: f"{row.count('optimal'):,}" if row.has_regret else None,
         "looping": lambda row: f"{row.count('loops'):,}" if row.has_regret else None,
@@ -125,14 +125,17 @@ def notes(ranking: Ranking) -> Iterator[str]:
 def legend(sweep: Sweep) -> str:
     words = ["± is a 95% interval."]
     if any(contest.ranking.differences for contest in sweep.contests):
-        words.append('"worse" is a real difference from #1; "close" could be noise.')
-    if any(row.failed for row in sweep.rows):
-        words.append(_on_failures(sweep.measure))
+        words.append('"worse" is a real gap; "close" could be noise.')
+    rows = [*sweep.rows, *(row for contest in sweep.contests for row in contest.fresh)]
+    if any(row.lopsided for row in rows):
+        words.append("* A few extreme runs sway this mean, so it is less sure than it looks.")
+    if any(row.failed for row in rows):
+        words.append(f"A failed run {sweep.measure.failure}. Fewer failures rank first; a mean is of the other runs.")
     return " ".join(words)
 
 
-def _on_failures(measure: Measure) -> str:
-    return f"A failed run {measure.failure}. Settings with fewer come first, and then go by the mean of the rest."
+def _mean(row: Row) -> str:
+    return interval(row.mean) + "*" * row.lopsided
 
 
 def _against(difference: Difference | None) -> str | None:

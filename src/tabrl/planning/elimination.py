@@ -26,7 +26,8 @@ class Worth(NamedTuple):
     loops: Bools  # whether the episode can go on forever
 
     def at(self, states: Ints) -> "Worth":
-        return Worth(self.values[..., states], self.sizes[..., states], self.loops[..., states])
+        # Indexing would lay the result out by columns, and then a run's sum would depend on how many runs there are.
+        return Worth(*(each.take(states, axis=-1) for each in self))
 
 
 class Terms(NamedTuple):

@@ -45,8 +45,9 @@ def true_values(setup: Setup, world: MDP) -> Floats:
 def prediction_errors(setup: Setup, runs: Runs, world: MDP) -> Floats:
     """Each run's root mean square error, over the states that an episode can be in."""
     states = reachable(world)
+    learned = runs["q"][:, :, 0].compress(states, axis=1)  # in rows, so that a run sums alike in any company
     with np.errstate(all="ignore"):
-        errors = np.sqrt(np.mean((runs["q"][:, states, 0] - true_values(setup, world)[states]) ** 2, axis=1))
+        errors = np.sqrt(np.mean((learned - true_values(setup, world)[states]) ** 2, axis=1))
     return np.where(diverged(setup, runs), np.nan, errors)
 
 

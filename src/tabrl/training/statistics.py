@@ -125,17 +125,33 @@ def interquartile_mean(measure: Measure, figures: Floats) -> Interval:
     middle = ordered[cut : count - cut]
     if np.isinf(middle[0]):
         return UNKNOWN
-    spread = _spread(ordered.clip(middle[0], middle[-1]))
-    return Interval.around(measure.sign * middle.mean(), spread * math.sqrt(count) / len(middle), len(middle) - 1)
+    freedom, spread = len(middle) - 1, _spread(ordered.clip(middle[0], middle[-1]))
+    error = spread * math.sqrt((count - 1) / (len(middle) * max(1, freedom)))
+    if _mostly_one_value(middle):
+        # That hides the spread, so see what a middle half that began a standard error or two away would give.
+        slip = min(cut, math.ceil(2 * math.sqrt(count * TRIMMED * (1 - TRIMMED))))
+        halves = (ordered[cut + shift : count - cut + shift] for shift in (-slip, slip))
+        error = max(error, *(abs(half.mean() - middle.mean()) / 2 for half in halves))
+    return Interval.around(measure.sign * middle.mean(), error, freedom)
+
+
+def is_lopsided(samples: Floats) -> bool:
+    """Whether a few extreme samples make the interval of the mean too narrow to trust, by Cochran's rule on skew."""
+    if len(samples) < 3 or not (spread := samples.std()) > 1e-9 * abs(samples.mean()):
+        return False
+    skew = np.mean(((samples - samples.mean()) / spread) ** 3)
+    return bool(abs(skew) > 2 and len(samples) < 25 * skew**2)
 
 
 def chance_of_beating(first: Floats, second: Floats) -> Interval:
     """The chance that a run of the first has more merit than a run of the second: Mann and Whitney's U, as a share.
 
-    Its variance is DeLong's for paired runs, and its interval is Wilson's, which stays honest near 0 and 1.
+    Its interval is Wilson's, which stays honest near 0 and 1. Its variance is DeLong's, for paired runs or for
+    independent ones, whichever is larger: the paired one alone is too small where one side nearly always wins.
     """
     count, beats, beaten = len(first), _share_below(second, first), _share_below(first, second)
-    chance, variance = float(beats.mean()), _spread(beats - beaten) ** 2 / count
+    spread = max(_spread(beats - beaten), math.hypot(_spread(beats), _spread(beaten)))
+    chance, variance = float(beats.mean()), spread**2 / count
     trials = chance * (1 - chance) / variance if variance > 0 else count
     weight = _t_quantile(count - 1, FALSE_ALARMS) ** 2 / trials
     centre = (chance + weight / 2) / (1 + weight)
@@ -151,10 +167,14 @@ def _paired_test(gaps: Floats, false_alarms: float) -> tuple[Interval, float]:
         return UNKNOWN, 1.0
     mean, error = float(gaps.mean()), _spread(gaps) / math.sqrt(count)
     p_value = 1.0 if mean <= 0 or count == 1 else 2 * stdtr(count - 1, -mean / error) if error else 0.0
-    if 2 * np.unique(gaps, return_counts=True)[1].max() >= count:
-        # Gaps that are mostly the same hide their spread. They prove no more than so many heads in a row would.
+    if _mostly_one_value(gaps):
+        # That hides the spread, so they prove no more than so many heads in a row would.
         p_value = max(p_value, 2.0 ** (1 - int(np.count_nonzero(gaps))))
     return Interval.around(mean, error, count - 1, false_alarms), float(p_value)
+
+
+def _mostly_one_value(samples: Floats) -> bool:
+    return bool(2 * np.unique(samples, return_counts=True)[1].max() >= max(len(samples), 3))
 
 
 def _share_below(others: Floats, merits: Floats) -> Floats:
