@@ -34,6 +34,15 @@ def test_figure_holds_with_few_runs(id, tmp_path):
         assert np.asarray(picture)[100:].std() > 5  # something is drawn below the title
 
 
+def test_the_score_of_figure_8_8_is_the_exact_value():
+    world = tabrl.world("random", states=30, actions=2, branching=3, gamma=1)
+    successors, rewards = (column.reshape(30, 2, 4)[..., :3] for column in (world.next_state, world.reward))
+    q = np.random.default_rng(0).integers(2, size=(30, 2)).astype(float)  # with many ties
+    figure = find_scripts(["8.8"])[0].load()
+    score = figure.start_value(q, successors, rewards.mean(axis=2), np.empty(30))
+    assert score == pytest.approx(tabrl.evaluate(world, tabrl.planning.greedy(world, q)).start_value, abs=1e-4)
+
+
 def test_a_wrong_algorithm_is_caught(tmp_path, monkeypatch):
     monkeypatch.setattr(api, "find_algorithm", lambda name: tabrl.algorithms()["q-learning"])
     book = tabrl.draw_book("6.5", out=tmp_path, quick=True)

@@ -121,7 +121,7 @@ def draw_book(
     scripts, seed, workers = find_scripts(figures), whole("seed", seed, 0, 10**15), worker_count(workers)
     index, plates = Index(Path(out)), []
     for number, script in enumerate(scripts, 1):
-        with progress_bar(f"{number}/{len(scripts)} {script.title}", progress) as report:
+        with progress_bar(f"Drawing {script.id} ({number} of {len(scripts)})", progress) as report:
             report(0)
             plate = _draw(script, index.folder, quick=quick, seed=seed, workers=workers, report=report)
         index.add(plate.to_dict() | {"description": script.description, "sources": script.sources})

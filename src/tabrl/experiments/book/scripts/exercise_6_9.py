@@ -9,15 +9,16 @@ from tabrl import planning, views
 from tabrl.experiments.book import Page
 
 CASES = {
-    "king's moves": ({}, 7),
-    "king's moves, or stay": ({"stay": True}, 7),
-    "king's moves in gusts": ({"gusts": True}, 10.964609),
+    "four moves": ({}, 15),
+    "king's moves": ({"kings": True}, 7),
+    "king's moves and a stay": ({"kings": True, "stay": True}, 7),
+    "king's moves in gusts": ({"kings": True, "gusts": True}, 10.964609),
 }
 
 
 def draw(page: Page) -> None:
-    for ax, (name, (options, steps)) in zip(page.axes(1, 3, size=(14, 4.4)), CASES.items(), strict=True):
-        world = tabrl.world("windy", kings=True, **options)
+    for ax, (name, (options, steps)) in zip(page.axes(2, 2, size=(12, 10.4)).flat, CASES.items(), strict=True):
+        world = tabrl.world("windy", **options)
         best = tabrl.solve(world)
         views.draw(views.picture(world, values=best.values, route=planning.route(world, best.q).states), ax)
         ax.set_title(f"{name}: {-best.start_value:.4g} steps")

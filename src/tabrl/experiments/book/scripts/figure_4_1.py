@@ -23,7 +23,7 @@ TOP_ROWS: dict[int, list[float]] = {
 def draw(page: Page) -> None:
     world = tabrl.world("corner-grid")
     sweeps = tabrl.evaluate(world, "random").sweeps(1000)
-    pairs = page.axes(3, 4, size=(14.5, 12.6)).reshape(6, 2)
+    pairs = page.axes(3, 4, size=(16.4, 13.4)).reshape(6, 2)
     for (left, right), (k, top_row) in zip(pairs, TOP_ROWS.items(), strict=True):
         views.draw(views.picture(world, values=sweeps[k].values, scale=(-22, 0)), left).set_title(f"values, k = {k:,}")
         views.draw(views.picture(world, policy=sweeps[k].greedy_actions), right).set_title("greedy policy")

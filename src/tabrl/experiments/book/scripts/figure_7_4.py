@@ -1,4 +1,4 @@
-"""Figure 7.4 (Example 12.1): what one episode teaches.
+"""Figure 7.4 and Example 12.1: what one episode teaches.
 
 All values start at zero, and only the goal pays. Along the same path, Sarsa changes the last action's value, 10-step
 Sarsa the last ten, and Sarsa(λ) all of them, fading by γλ a step.
