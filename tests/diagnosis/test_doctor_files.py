@@ -114,6 +114,12 @@ def test_a_table_in_python(table):
     np.testing.assert_array_equal(tables.arrange(table, tabrl.world("cliff")), Q)
 
 
+def test_a_data_frame_is_read_by_its_labels():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(Q, columns=NAMES).iloc[::-1, ::-1]
+    np.testing.assert_array_equal(tables.arrange(frame, tabrl.world("cliff")), Q)
+
+
 def test_blackjack_by_its_observations(tmp_path):
     q = tabrl.solve("Blackjack-v1").q.reshape(32, 11, 2, 2)
     seen = [(total, card, ace) for total in range(4, 22) for card in range(1, 11) for ace in (False, True)]
@@ -194,7 +200,7 @@ def test_a_bad_file_gets_one_line_that_names_it(run, name, content, complaint):
         ("q.npy --world cliff --actions up,up,down,left", "each of these once"),
         ("q.npy --world cliff --gamma 2", "gamma must be"),
         ("q.npy --world cliff --seconds -1", "seconds must be"),
-        ("result.npz --world cliff", "knows its own world"),
+        ("result.npz --world windy", "knows its own world"),
     ],
 )
 def test_options_that_make_no_sense(run, command, complaint):
@@ -208,7 +214,7 @@ def test_options_that_make_no_sense(run, command, complaint):
 def test_the_exit_status_and_the_json_tell_of_a_fault(run):
     assert "tabrl doctor" in run("train cliff --alpha 0.01 --runs 20 --save slow.npz")[1]
     assert "tabrl doctor" not in run("compare cliff q-learning sarsa --runs 20 --save fine.npz")[1]
-    assert run("doctor fine.npz")[0] == 0
+    assert run("doctor fine.npz --world cliff")[0] == 0
     status, out, _ = run("doctor slow.npz --json --seconds 0 --plot slow.png")
     data = json.loads(out)
     assert (status, data["score"], data["best_score"]) == (1, -10_000, -13)

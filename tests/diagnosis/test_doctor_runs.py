@@ -1,7 +1,7 @@
 """Healthy results get no fault, each planted cause is named, and the advice is true."""
 
 import re
-import time
+import signal
 from pathlib import Path
 from threading import Event
 
@@ -10,6 +10,9 @@ import numpy as np
 import pytest
 
 import tabrl
+from tabrl.agents.algorithm import declared
+from tabrl.diagnosis.doctoring.patient import Patient
+from tabrl.diagnosis.doctoring.trials import Trials
 from tabrl.training import Interrupted
 
 WRONG_RULE = """
@@ -43,6 +46,7 @@ HEALTHY = [
     ("cliff", "sarsa", {}),
     ("cliff", "sarsa", {"alpha": 0.5, "gamma": 1, "episodes": 500}),
     ("cliff", "sarsa", {"epsilon": 0.3}),
+    ("cliff", "double-q", {"gamma": 1}),
     ("cliff-fatal", "sarsa", {}),
     ("gridworld", "q-learning", {"initial": 20}),
     (("gridworld", {"slip": 0.2}), "sarsa", {}),
@@ -151,6 +155,13 @@ def test_the_safe_route_is_excused_only_for_those_who_aim_at_it():
     assert "safe-route" not in codes(tabrl.doctor(trained("cliff", episodes=300), seconds=0))
 
 
+@pytest.mark.slow
+def test_too_much_exploring_is_named_for_an_on_policy_learner():
+    assert "epsilon-too-large" in codes(
+        tabrl.doctor(trained("cliff", "sarsa", epsilon=0.5, runs=10), seconds=20), "fault"
+    )
+
+
 def test_one_unlucky_run_is_told_from_bad_settings():
     unlucky = int(trained("cliff", "sarsa", runs=200).loops.argmax())
     diagnosis = tabrl.doctor(trained("cliff", "sarsa", runs=1, first_run=unlucky), seconds=PLENTY)
@@ -159,13 +170,24 @@ def test_one_unlucky_run_is_told_from_bad_settings():
     assert "still-improving" in codes(tabrl.doctor(trained("cliff", runs=1, episodes=50), seconds=PLENTY), "fault")
 
 
-def test_advice_keeps_to_its_time():
-    result = trained(("maze", {"size": 41}), episodes=5, runs=10)
-    tabrl.doctor(result, seconds=0.01)
-    began = time.process_time()
-    diagnosis = tabrl.doctor(result, seconds=0.01)
+def test_luck_does_not_hide_a_fault_in_the_task():
+    result = trained(("cliff", {"time_limit": 10}), runs=1)
+    assert codes(tabrl.doctor(result, seconds=PLENTY), "fault") == ["goal-out-of-reach"]
+
+
+def test_advice_that_there_is_no_time_for_says_so():
+    diagnosis = tabrl.doctor(trained("cliff", alpha=0.01), seconds=0.001)
     assert not diagnosis.advice
-    assert time.process_time() - began < 10
+    assert finding(diagnosis, "alpha-too-small").fix.endswith("(Not tested.)")
+
+
+def test_a_trial_is_stopped_when_its_time_is_up_and_ctrl_c_still_gets_through():
+    result = trained("cliff", alpha=0.01)
+    trials = Trials(Patient.of(result, result.world), result.algorithm, 0.01, lambda fraction: None)
+    assert trials.retrain({"episodes": 100_000}) is None
+    trials = Trials(trials.patient, result.algorithm, PLENTY, lambda fraction: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        trials.retrain({"runs": 1})
 
 
 def test_a_comparison_is_diagnosed_agent_by_agent():
@@ -190,7 +212,7 @@ def test_an_interrupted_result_is_not_blamed():
 def test_a_loaded_result_of_ones_own_rule_is_diagnosed_without_its_code(run):
     Path("rule.py").write_text(WRONG_RULE)
     assert run("train gridworld rule.py --runs 10 --episodes 300 --save own.npz")[0] == 0
-    tabrl.agents.algorithm.__globals__["declared"].clear()
+    del declared["no-subtraction"]
     diagnosis = tabrl.doctor("own.npz")
     assert {"diverged", "not-tested"} <= set(codes(diagnosis))
     assert "subtracts the old value" in str(diagnosis)
@@ -198,6 +220,14 @@ def test_a_loaded_result_of_ones_own_rule_is_diagnosed_without_its_code(run):
     Path("rule.py").write_text(WRONG_RULE.replace("+=", "-="))
     with pytest.raises(tabrl.InputError, match="not the same"):
         tabrl.doctor("own.npz", agent="rule.py")
+
+
+def test_a_rule_that_writes_nothing_is_told_from_the_baseline():
+    def idle(agent, step):
+        pass
+
+    assert codes(tabrl.doctor(trained("gridworld", idle, episodes=20), seconds=0), "fault") == ["never-updated"]
+    assert codes(tabrl.doctor(trained("gridworld", "random", episodes=20))) == ["baseline"]
 
 
 def test_a_world_with_no_model_gets_what_can_be_said():

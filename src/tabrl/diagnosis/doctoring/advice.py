@@ -85,7 +85,7 @@ def _together(cases: Sequence[Case], trials: Trials) -> Trial | None:
 
 def _advised(finding: Finding, trial: Trial, now: Trial) -> Finding:
     fix = f"With {as_flags(trial.changes)}, {_compared(trial, now)}."
-    return replace(finding, fix=fix, command=trial.recipe.command or trial.recipe.python)
+    return replace(finding, fix=fix, command=trial.to_paste)
 
 
 def _compared(trial: Trial, now: Trial) -> str:

@@ -51,7 +51,9 @@ def doctor(
         saved = tables.read(path) if path else tables.SavedTable.of(subject)
     found = load(path) if path and saved is None else subject
     if isinstance(found, Result | Comparison):
-        if any(given is not None for given in (world, gamma, actions)):
+        own = found.results[0].world
+        another = world is not None and world is not own and worlds.world(world).source != (own.source or ())
+        if another or gamma is not None or actions is not None:
             raise InputError("A result knows its own world, gamma and actions. Leave those out.")
         each = [
             diagnose_result(result, agent if result.setup.about.fingerprint else None, seconds, progress)

@@ -91,7 +91,7 @@ class Diagnosis(Presented):
     def best_score(self) -> float | None:
         if self.exam:
             return self.exam.best_score
-        return self.best.best_score if self.best else None
+        return self.best.quick_best_score if self.best else None
 
     @property
     def value_error(self) -> float | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -12,16 +11,9 @@ from tabrl import views
 from tabrl.diagnosis.doctoring.occupancy import occupancy
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning import Route, Solution, greedy, policy_table, reachable, route, scoring
-from tabrl.planning.dynamics import dynamics_of
+from tabrl.planning import Route, Solution, evaluate, greedy, policy_table, reachable, route
 
 MOST_MISTAKES = 1000
-EFFORT = 1e9  # outcomes to follow for a score, which in a huge world would otherwise take hours
-
-
-def score_of(world: MDP, policy: Any, epsilon: float = 0.0) -> float:
-    """A policy's expected return within the time limit; NaN if that is too much work."""
-    return scoring.score(world, dynamics_of(world, 1.0), policy_table(world, policy, epsilon), EFFORT)
 
 
 @dataclass(frozen=True)
@@ -57,11 +49,12 @@ class Exam:
 
     @cached_property
     def score(self) -> float:
-        return score_of(self.world, self.chances)
+        """NaN where that is too much work, as is `best_score`."""
+        return evaluate(self.world, self.chances, self.best.gamma).quick_score
 
     @cached_property
     def best_score(self) -> float:
-        return scoring.best_score(self.world, EFFORT)
+        return self.best.quick_best_score
 
     @cached_property
     def route(self) -> Route:

@@ -10,13 +10,13 @@ from tabrl.agents.catalogue import AgentLike
 from tabrl.diagnosis.doctoring import run_causes, table_causes
 from tabrl.diagnosis.doctoring.advice import Verdict, tested, untested
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
-from tabrl.diagnosis.doctoring.patient import Patient, falls_short, troubled
+from tabrl.diagnosis.doctoring.patient import MANY, Patient
 from tabrl.diagnosis.doctoring.run_causes import of_the_runs
 from tabrl.diagnosis.doctoring.suspects import Standing, Suspect, fault_if
 from tabrl.diagnosis.doctoring.trials import Trial, Trials
 from tabrl.diagnosis.doctoring.verdicts import safe_route, unexplained
 from tabrl.diagnosis.doctoring.world_causes import gamma_too_small, goal_out_of_reach
-from tabrl.diagnosis.doctoring.yardstick import SERIOUS
+from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT
 from tabrl.diagnosis.findings import Finding, any_fault, faults_first
 from tabrl.errors import InputError
 from tabrl.model import MDP
@@ -58,10 +58,15 @@ def _rule_to_test(result: Result, agent: AgentLike | None) -> tuple[Algorithm | 
 
 
 def _examined(patient: Patient, trials: Trials | None) -> Verdict:
-    many = trials.attempt({}) if trials and patient.troubled and len(patient.shortfalls) < FEW_RUNS else None
-    if many and (not troubled(many.shortfalls) or (patient.falls_short and not falls_short(many.shortfalls))):
-        return [_bad_luck(many), *(replace(each, severity="note") for each in _symptoms(patient))], []
-    suspects = list(_suspects(patient, trials))
+    exam, many = patient.exam, None
+    suspects = [*goal_out_of_reach(exam.world), *gamma_too_small(exam)] if exam else []
+    # A fault in the task explains everything, so its symptoms in training are not blamed too.
+    if not any_fault(suspect.finding for suspect in suspects):
+        if trials and patient.troubled and len(patient.shortfalls) < FEW_RUNS:
+            many = trials.attempt({})
+        if many and np.mean(many.shortfalls > (SERIOUS if patient.falls_short else SLIGHT)) <= MANY:
+            return [_bad_luck(many), *(replace(each, severity="note") for each in _symptoms(patient))], []
+        suspects += _suspects_in_training(patient, trials)
     causes, advice = tested(suspects, trials, many or trials.as_it_is()) if trials else (untested(suspects), [])
     findings = faults_first([*causes, *_symptoms(patient)])
     if any_fault(findings):
@@ -75,25 +80,16 @@ def _reassurances(patient: Patient) -> Iterator[Finding]:
     """What looks wrong, and is not."""
     if exam := patient.exam:
         yield from run_causes.price_of_exploring(patient, exam)
-        if patient.target_epsilon:
-            strict = patient.yardstick.shortfalls(patient.result.q, patient.result.grades)
-            yield from safe_route(
-                exam, float(np.median(patient.shortfalls)), float(np.median(strict)), patient.target_epsilon
-            )
+        if patient.result.setup.about.on_policy:
+            shortfall, strict = (float(np.median(each)) for each in (patient.shortfalls, patient.strict_shortfalls))
+            yield from safe_route(exam, shortfall, strict, patient.target_epsilon)
 
 
-def _suspects(patient: Patient, trials: Trials | None) -> Iterator[Suspect]:
-    """A cause that explains everything ends the search, so that its symptoms are not blamed too."""
+def _suspects_in_training(patient: Patient, trials: Trials | None) -> Iterator[Suspect]:
+    """In the order in which their remedies are tried. With nothing to learn from, no other cause matters."""
     result, exam, harmful = patient.result, patient.exam, patient.falls_short
     yield from _diverged(result)
-    if patient.typical is None:
-        return
-    if exam:
-        for suspect in (*goal_out_of_reach(exam.world), *gamma_too_small(exam)):
-            yield suspect
-            if suspect.finding.severity == "fault":
-                return
-    if not patient.troubled:
+    if patient.typical is None or not patient.troubled:
         return
     for suspect in (*_never_updated(patient), *(run_causes.no_reward(patient) if exam else ())):
         yield suspect
@@ -101,6 +97,7 @@ def _suspects(patient: Patient, trials: Trials | None) -> Iterator[Suspect]:
             return
     improving = run_causes.still_improving(result, harmful)
     yield from run_causes.epsilon_decayed_early(patient, improving.standing is Standing.LIKELY)
+    yield from run_causes.epsilon_too_large(patient)
     yield from run_causes.alpha_too_large(patient, improving.standing is Standing.LIKELY)
     yield improving
     yield from run_causes.alpha_too_small(patient, improving.standing is Standing.LIKELY)
@@ -151,24 +148,15 @@ def _never_updated(patient: Patient) -> Iterator[Suspect]:
     result = patient.result
     if (result.q == result.setup.first_q).all() and not run_causes.unrewarded(result).all() and result.episodes.all():
         message = "Rewards were seen, but no value ever changed."
-        yield Suspect(
-            Finding(
-                "never-updated", fault_if(patient.falls_short), message, fix="Check that the rule writes to the table."
-            )
-        )
+        fix = "Check that the rule writes to the table."
+        yield Suspect(Finding("never-updated", fault_if(patient.falls_short), message, fix=fix))
 
 
 def _bad_luck(many: Trial) -> Finding:
     short = int((many.shortfalls > SERIOUS).sum())
     message = f"This was bad luck. Of {many.runs} runs with the same settings, {short} fall far short"
     message += f" and {many.optimal_runs} end optimal." if many.optimal_runs else "."
-    return Finding(
-        "bad-luck",
-        "note",
-        message,
-        fix="Judge settings by many runs.",
-        command=many.recipe.command or many.recipe.python,
-    )
+    return Finding("bad-luck", "note", message, fix="Judge settings by many runs.", command=many.to_paste)
 
 
 def _interrupted(result: Result) -> Finding:

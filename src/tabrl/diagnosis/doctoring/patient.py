@@ -26,8 +26,8 @@ class Patient:
 
     @classmethod
     def of(cls, result: Result, world: MDP) -> "Patient":
-        # An on-policy learner keeps its caution after ε has decayed.
-        return cls(result, world, max(last_epsilon(result), USUAL_EPSILON) if result.setup.about.on_policy else 0.0)
+        # A learner keeps its caution after ε has decayed.
+        return cls(result, world, max(last_epsilon(result), USUAL_EPSILON))
 
     def varied(self, result: Result) -> "Patient":
         """Another result held to the same target, so that exploring more cannot lower the bar."""
@@ -50,7 +50,16 @@ class Patient:
         """(runs,), from 0 to 1."""
         if self.predicts:
             return self._errors_left()
-        return self.yardstick.shortfalls(self.result.q, self.result.grades, self.target_epsilon)
+        lenient = self.yardstick.shortfalls(self.result.q, self.result.grades, self.target_epsilon)
+        if self.result.setup.about.on_policy:
+            return lenient
+        # Other learners aim at the optimum. A safe route is worth improving on, but it is no fault in them either.
+        return np.minimum(self.strict_shortfalls, np.maximum(lenient, SERIOUS))
+
+    @cached_property
+    def strict_shortfalls(self) -> Floats:
+        """Against the optimum, with no allowance for exploring."""
+        return self.yardstick.shortfalls(self.result.q, self.result.grades)
 
     @cached_property
     def typical(self) -> int | None:
@@ -63,7 +72,8 @@ class Patient:
 
     @property
     def falls_short(self) -> bool:
-        return falls_short(self.shortfalls)
+        """Whether most runs fall seriously short. A few can in any sound experiment."""
+        return bool(np.mean(self.shortfalls > SERIOUS) > 0.5)
 
     @property
     def troubled(self) -> bool:
@@ -84,11 +94,6 @@ class Patient:
             left = (result.values[:, on] - truth[on]) ** 2 @ weights[on]
             shares = left / (first or np.inf)
         return np.where(result.diverged, 1.0, shares.clip(0, 1))
-
-
-def falls_short(shortfalls: Floats) -> bool:
-    """Whether most runs fall seriously short. A few can in any sound experiment."""
-    return bool(np.mean(shortfalls > SERIOUS) > 0.5)
 
 
 def troubled(shortfalls: Floats) -> bool:

@@ -8,6 +8,7 @@ from tabrl import views
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
 from tabrl.diagnosis.doctoring.report import map_title
 from tabrl.errors import InputError
+from tabrl.training.plots import plot as plot_training
 from tabrl.training.plots import references
 from tabrl.training.report import number
 from tabrl.training.summary import summarise
@@ -19,6 +20,8 @@ WIDTH, CURVES, LOWEST_MAP, TALLEST_MAP = 10, 4, 3.5, 7  # inches
 def plot(diagnoses: Sequence[Diagnosis], figure: Figure | None) -> Figure:
     results = [each.result for each in diagnoses if each.result]
     maps = {f"{map_title(each)}: regret {number(each.regret)}": each.exam.picture() for each in diagnoses if each.exam}
+    if results and not maps:
+        return plot_training(results, summarise(results), figure)
     shapes = [picture.layout.rows / picture.layout.columns for picture in maps.values()]
     heights = [CURVES] * bool(results) + [min(max(WIDTH * shape + 0.5, LOWEST_MAP), TALLEST_MAP) for shape in shapes]
     if not heights:

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from tabrl.agents.schedules import count_power, schedule
-from tabrl.diagnosis.doctoring.exam import Exam, score_of
+from tabrl.diagnosis.doctoring.exam import Exam
 from tabrl.diagnosis.doctoring.outcomes import expected, following, goals, possible_returns
 from tabrl.diagnosis.doctoring.patient import Patient
 from tabrl.diagnosis.doctoring.suspects import Changes, Standing, Suspect, fault_if
 from tabrl.diagnosis.findings import Finding
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools
+from tabrl.planning import evaluate
 from tabrl.training import Result, Settings
 from tabrl.training.report import number
 from tabrl.training.summary import last_epsilon
@@ -190,6 +191,17 @@ def epsilon_decayed_early(patient: Patient, improving: bool) -> Iterator[Suspect
     yield Suspect(finding, slower, Standing.LIKELY if likely else Standing.POSSIBLE)
 
 
+def epsilon_too_large(patient: Patient) -> Iterator[Suspect]:
+    result = patient.result
+    if result.setup.about.on_policy and result.settings.epsilon and (epsilon := _exploring_at(result, 0.5)) > 0.2:
+        message = (
+            f"Halfway through training ε is {epsilon:.2g}. An on-policy learner learns what is best for an agent that "
+            "acts at random that often, which can be a poor way to act greedily."
+        )
+        finding = Finding("epsilon-too-large", fault_if(patient.falls_short), message, fix="Lower ε.")
+        yield Suspect(finding, [{"epsilon": 0.1}], Standing.POSSIBLE)
+
+
 def _exploring_at(result: Result, share: float) -> float:
     """ε, or the temperature, when this share of training is done."""
     status: Any = result.arrays["status"][0]
@@ -204,7 +216,7 @@ def price_of_exploring(patient: Patient, exam: Exam) -> Iterator[Finding]:
         return
     # An optimal run may still have wrong actions off its route, which it would soon correct if exploring led there.
     policy, whose = (exam.best_actions, "the optimal") if exam.regret == 0 else (exam.chances, "this")
-    exact = score_of(patient.world, policy, epsilon)
+    exact = evaluate(patient.world, policy, exam.best.gamma, epsilon=epsilon).quick_score
     price = exam.score - exact
     if price > 0.05 * abs(exam.score) and abs(online - exact) < price / 3:
         message = (

@@ -50,6 +50,10 @@ class Trial:
     def shortfall(self) -> float:
         return float(self.shortfalls.mean())
 
+    @property
+    def to_paste(self) -> str:
+        return self.recipe.command or self.recipe.python
+
     def beats(self, before: Trial) -> bool:
         """By a good deal, and by more than luck would."""
         if "gamma" in self.changes and self.score is not None and before.score is not None:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tabrl.diagnosis.doctoring.exam import Exam, score_of
+from tabrl.diagnosis.doctoring.exam import Exam
 from tabrl.diagnosis.doctoring.outcomes import goals
 from tabrl.diagnosis.doctoring.suspects import Suspect, fault_if
 from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT
 from tabrl.diagnosis.findings import Finding
 from tabrl.model import MDP, Cell
 from tabrl.model.arrays import Floats
-from tabrl.planning import solve
+from tabrl.planning import evaluate, solve
 from tabrl.planning.graph import steps_to
 from tabrl.training.report import number
 
@@ -54,9 +54,9 @@ def gamma_too_small(exam: Exam) -> Iterator[Suspect]:
     if not higher or (gamma >= world.gamma and not world.episodic):
         return
     ties = best.optimal_actions / np.maximum(best.optimal_actions.sum(axis=1, keepdims=True), 1)
-    score = score_of(world, ties)
+    score = evaluate(world, ties, gamma).quick_score
     for at, larger in enumerate(higher if _gain(score, exam.best_score) > SLIGHT else ()):
-        better = score_of(world, solve(world, larger).policy)
+        better = evaluate(world, solve(world, larger).policy, larger).quick_score
         if _gain(score, better) > SLIGHT and better > (score + exam.best_score) / 2:
             message = (
                 f"At γ {gamma:g} later rewards count for so little that another policy is best. Even learned "

@@ -36,7 +36,7 @@ class Yardstick:
         doubtful = np.flatnonzero(~grades.optimal & ~grades.diverged)
         if doubtful.size:
             chances = greedy_tables(self.world, q[doubtful])[0]
-            lost, looping = self._share(grades.regret[doubtful], self._random_regret), grades.loops[doubtful]
+            lost, looping = _share(grades.regret[doubtful], self._stake), grades.loops[doubtful]
             if 0 < epsilon < 1 and not looping.all():
                 lost[~looping] = np.fmin(lost[~looping], self._lost_while_exploring(chances[~looping], epsilon))
             if looping.any():
@@ -59,17 +59,8 @@ class Yardstick:
         if not cautious.any():
             return np.ones(len(chances))
         target = solve(self.world, self.best.gamma, epsilon=epsilon).start_value
-        gain = self._random_regret - (self.best.start_value - target)
-        return np.where(cautious, self._share(target - values[1:], gain), 1.0)
-
-    def _share(self, lost: Floats, gain: float) -> Floats:
-        """The stake is what the target gains over acting at random, or all the rewards on the best route if less.
-
-        Where a random walk meets disaster, it would flatter any policy that does not.
-        """
-        stake = np.fmin(gain, self._rewards_on_route or np.inf)
-        with np.errstate(all="ignore"):
-            return np.asarray(np.nan_to_num(lost / stake, nan=1.0) if stake > 0 else np.isinf(lost), float)
+        stake = max(self._stake, target - values[0])
+        return np.where(cautious, _share(target - values[1:], stake), 1.0)
 
     def _at_start(self, dynamics: Dynamics, chances: Floats) -> Floats:
         starts = np.flatnonzero(self.world.start)
@@ -82,10 +73,17 @@ class Yardstick:
         return policy_table(self.world, self.best.policy)
 
     @cached_property
-    def _random_regret(self) -> float:
-        return float(grade(self.world, np.zeros((1, *self.world.legal.shape)), self.best.gamma).regret[0])
+    def _stake(self) -> float:
+        """What the optimum gains over acting at random, or all the rewards on the best route if those are less.
 
-    @cached_property
-    def _rewards_on_route(self) -> float:
-        sizes = (self._best_chances * expected(self.world, np.abs(self.world.reward))).sum(axis=1)
-        return float(occupancy(self.world, self._best_chances, self.best.gamma) @ sizes)
+        Where a random walk meets disaster, the first alone would flatter any policy that does not.
+        """
+        world, gamma = self.world, self.best.gamma
+        sizes = (self._best_chances * expected(world, np.abs(world.reward))).sum(axis=1)
+        on_route = occupancy(world, self._best_chances, gamma) @ sizes
+        return float(np.fmin(grade(world, np.zeros((1, *world.legal.shape)), gamma).regret[0], on_route or np.inf))
+
+
+def _share(lost: Floats, stake: float) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.asarray(np.nan_to_num(lost / stake, nan=1.0) if stake > 0 else np.isinf(lost), float)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tabrl.diagnosis.tables.keys import Keys, actions_of, state_axes
+from tabrl.diagnosis.tables.sheets import read_sheet
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
@@ -16,8 +17,6 @@ from tabrl.model.checks import brief
 def arrange(table: Any, world: MDP) -> Floats:
     """(states, actions). What a dict leaves out is 0, as it is in a defaultdict."""
     if hasattr(table, "to_csv") and hasattr(table, "columns"):  # a DataFrame, whose labels matter
-        from tabrl.diagnosis.tables.sheets import read_sheet
-
         table = read_sheet(table.to_csv(), world)
     return _from_dict(table, world) if isinstance(table, Mapping) else _from_array(table, world)
 
