@@ -70,6 +70,80 @@ LABELS = {
     ),
     "softmax_copied_table": (("q-learning", 0.2, 0.9), ("bootstraps-past-end", "0 if end else 0.9", "0.9")),
     "n_step_sarsa": ((None, None, None),),
+    "lake_noisy_argmax": (
+        ("q-learning", 0.8, 0.95),
+        ("old-api", "s1, r, d, _, _ =", "s1, r, d, _ ="),
+        ("missing-subtraction", " - Q[s, a])", ")"),
+        ("reseeded-every-episode", "env.reset()[0]", "env.reset(seed=5)[0]"),
+    ),
+    "rooms_without_reset": (
+        ("q-learning", 0.2, 0.9),
+        ("wrong-next-state", "knowledge.get(there", "knowledge.get(here"),
+        ("epsilon-inverted", "<= 0.3", "> 0.3"),
+    ),
+    "registered_world": (
+        ("q-learning", 0.1, 0.8),
+        ("bootstraps-past-end", " * (not terminated)", ""),
+        ("truncation-as-end", "(not terminated)", "(not (terminated or truncated))"),
+        ("state-not-advanced", "        row = next_row\n", ""),
+        ("reseeded-every-episode", "_ = env.reset()", "_ = env.reset(seed=0)"),
+    ),
+    "agents_by_subclass": (
+        ("sarsa", 0.3, 0.97),
+        ("truncation-as-end", "a2, terminated)", "a2, terminated or truncated)"),
+        ("epsilon-inverted", "random() < self.eps", "random() > self.eps"),
+        ("integer-table", "np.zeros(48 * 4)", "np.array([0] * 192)"),
+    ),
+    "returns_in_a_dict": (
+        ("monte-carlo", 0.05, 0.9),
+        ("last-visit", "first_return[s, a] = G", "first_return.setdefault((s, a), G)"),
+        (
+            "first-tie-starves",
+            "random.choice([a for a in range(4) if Q[s, a] == top])",
+            "max(range(4), key=lambda a: Q[s, a])",
+            "(0.4)",
+            "(0.1)",
+        ),
+    ),
+    "every_visit_forward": (("monte-carlo", None, 0.9), ("epsilon-inverted", "< 0.3", "> 0.3")),
+    "slow_decay_checkpoints": (
+        ("q-learning", None, 0.9),
+        (
+            "truncation-as-end",
+            "        if done:\n            qtable",
+            "        if done or t == 49:\n            qtable",
+        ),
+        ("argmax-as-value", "qtable[new_obs].max()", "qtable[new_obs].argmax()"),
+    ),
+    "dyna_maze": ((None, None, None),),
+    "sarsa_traces": ((None, None, None),),
+    "stock_with_a_clock": (
+        ("q-learning", None, 0.85),
+        ("wrong-next-state", "{s2}|{b}", "{s}|{b}"),
+        ("missing-subtraction", " - old)", ")"),
+    ),
+    "table_by_action": (
+        ("sarsa", 0.25, 0.9),
+        ("sarsa-action-redrawn", "x, u = x2, u2", "x, u = x2, None"),
+        ("bootstraps-past-end", "W[:, [4, 8]] = 0\n", "pass\n"),
+    ),
+    "blackjack_tutorial": (
+        ("q-learning", 0.01, 0.95),
+        ("bootstraps-past-end", "(not terminated) * ", ""),
+        ("epsilon-inverted", "< self.epsilon", "> self.epsilon"),
+        ("state-not-advanced", "            obs = next_obs\n", ""),
+        ("reseeded-every-episode", "info = env.reset()", "info = env.reset(seed=42)"),
+    ),
+    "pole_with_a_penalty": (
+        ("q-learning", 0.5, 0.9),
+        ("argmax-as-value", "best(following)[0]", "best(following)[1]"),
+        ("epsilon-inverted", "< 1 - 0.2", "< 0.2"),
+    ),
+    "double_in_one_array": (
+        ("double-q", 0.2, 0.9),
+        ("truncation-as-end", "(not term)", "(not (term or trunc))"),
+        ("wrong-next-state", "s2, Q[i, s2]", "s, Q[i, s]"),
+    ),
 }
 
 
@@ -77,6 +151,9 @@ def written():
     for name, (method, *edits) in LABELS.items():
         source = (PROGRAMS / f"{name}.py").read_text(encoding="utf-8")
         yield Case(name, source, None, *method)
-        for fault, old, new in edits:
-            assert old in source, (name, old)
-            yield Case(f"{name}/{fault}", source.replace(old, new), fault)
+        for fault, *texts in edits:
+            faulty = source
+            for old, new in zip(texts[::2], texts[1::2], strict=True):
+                assert old in faulty, (name, old)
+                faulty = faulty.replace(old, new)
+            yield Case(f"{name}/{fault}", faulty, fault)

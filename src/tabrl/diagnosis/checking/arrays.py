@@ -1,6 +1,7 @@
-"""Small steps on arrays of whole numbers, which several parts need."""
+"""Small steps on arrays, which several parts need."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tabrl.diagnosis.checking.record import UNKNOWN, Array
 
@@ -45,6 +46,11 @@ def decides(causes: Array, effects: Array) -> float:
 def spread(count: int, most: int) -> Array:
     """At most so many indices, evenly spaced."""
     return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
+def smoothed(values: Array) -> Array:
+    """A running median, which leaves a steady fall exactly as it is, and drops a stray."""
+    return np.sort(sliding_window_view(np.pad(values, 2, mode="edge"), 5), axis=1)[:, 2]
 
 
 def commonest(values: Array) -> float:

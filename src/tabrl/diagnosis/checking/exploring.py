@@ -10,7 +10,7 @@ from tabrl.diagnosis.checking.record import UNKNOWN, Array, Hint
 from tabrl.diagnosis.checking.run import Run
 
 SAMPLE = 20_000
-FEWEST_CHOICES = 30
+FEWEST_CHOICES = 150
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Choices:
             return None
         steps = spread(len(run.steps), SAMPLE)
         steps = steps[(run.state[steps] != UNKNOWN) & (run.action[steps] != UNKNOWN)]
+        # Sarsa chooses before its update, which on staying put alters the very row that it chose by.
+        steps = steps[run.first[steps] | (run.state[steps] != run.state[steps - 1])]
         rows = run.history.acted_on(run.state[steps], np.searchsorted(run.latest, steps))
         tried = run.history.tried[run.state[steps]]
         worse = tried & (rows < np.where(tried, rows, -np.inf).max(axis=1, keepdims=True))

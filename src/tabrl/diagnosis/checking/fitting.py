@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from tabrl.diagnosis.checking.arrays import smoothed
 from tabrl.diagnosis.checking.record import Array
 
 CONSTANT, AVERAGE = "constant", "1/n"
@@ -50,6 +50,10 @@ class Fit(NamedTuple):
     pace: str  # CONSTANT, AVERAGE, or the clock that α falls with
     alpha: float | None  # if constant
     subtracts: bool
+
+    @property
+    def sensible(self) -> bool:
+        return 0 <= self.gamma <= 1 and (self.alpha is None or 0 < self.alpha <= 1)
 
     def errors(self, changes: Changes, targets: Array) -> Array:
         return targets - changes.old if self.subtracts else targets
@@ -131,8 +135,7 @@ def _between_neighbours(changes: Changes, implied: Array, clock: Array) -> tuple
     if len(known) < 10:
         return np.full(len(clock), np.nan), np.full(len(clock), np.nan)
     known = known[np.argsort(clock[known], kind="stable")]
-    smooth = np.sort(sliding_window_view(np.pad(implied[known], 2, mode="edge"), 5), axis=1)[:, 2]
-    padded = np.r_[1.0, smooth.clip(0, 1), 0.0]
+    padded = np.r_[1.0, smoothed(implied[known]).clip(0, 1), 0.0]
     left, right = np.searchsorted(clock[known], clock), np.searchsorted(clock[known], clock, side="right")
     shared = right - left >= 3
     middle = padded[(left + right) // 2 + 1 - (left == right)]

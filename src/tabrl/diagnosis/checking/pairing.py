@@ -32,7 +32,7 @@ def pair_up(record: Record, steps: Array, keys: Sequence[Key], key_of: Array, la
     """`key_of` and `latest` give each update's place in `keys`, and the last step before it."""
     first = starts(steps["episode"])
     last = np.r_[first[1:], True]
-    by_episode = bool(last[latest].mean() > 0.95 and last.mean() < 0.95)
+    by_episode = bool(starts(latest[~last[latest]]).sum() < 0.05 * (~last).sum())
     orders = _after_episodes(record, steps, keys, key_of, latest) if by_episode else _as_it_goes(first, last, latest)
     layouts = [(layout, *numbered(layout, keys)[:2]) for layout in _layouts(keys, len(np.unique(steps["action"])))]
     best, best_score = None, (SURE, 0.0)

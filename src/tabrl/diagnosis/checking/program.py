@@ -30,7 +30,7 @@ class Options:
 def check_program(path: Path, options: Options) -> Check:
     record = watch(path, options.arguments, options.max_steps, options.max_seconds)
     with np.errstate(all="ignore"):  # a faulty table may hold any number
-        studies, passed_over = study_runs(record, options.table)
+        studies, passed_over, tests = study_runs(record, options.table)
         found = [finding for study in studies for finding in find_in_run(study)]
         learners = _learners(studies, found, options.grade)
     if any(learner.rule for learner in learners):
@@ -40,14 +40,8 @@ def check_program(path: Path, options: Options) -> Check:
         found = [each for each in found if not (each.code == "unidentified" and each.line in lines)]
     found += find_in_program(record, studies, cause_known=any_fault(found))
     once_each = {(finding.code, finding.evidence[:1]): finding for finding in reversed(faults_first(found))}
-    trained = np.unique(record.steps["episode"][record.writes["step"]]) if passed_over else _trained(studies)
-    tests = len(np.unique(record.steps["episode"])) - len(trained)
     findings = faults_first(reversed(once_each.values()))
     return Check(str(path), tuple(learners), findings, tests, passed_over, tuple(record.imported))
-
-
-def _trained(studies: Sequence[Study]) -> set[int]:
-    return {episode for study in studies for episode in study.run.table.episodes.tolist()}
 
 
 def _learners(studies: Sequence[Study], found: Sequence[Finding], grade: bool) -> list[Learner]:

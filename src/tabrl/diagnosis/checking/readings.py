@@ -7,12 +7,13 @@ from itertools import accumulate
 
 import numpy as np
 
-from tabrl.diagnosis.checking.arrays import starts, times_before
-from tabrl.diagnosis.checking.fitting import Changes, likeliest
+from tabrl.diagnosis.checking.arrays import smoothed, spread, starts, times_before
+from tabrl.diagnosis.checking.fitting import CLEAR, Changes, likeliest
 from tabrl.diagnosis.checking.record import UNKNOWN, Array, Hint
 from tabrl.diagnosis.checking.run import Run
 
 PRECISION = {"float32": 5e-7, "float16": 2e-3}
+DIVERGED = 1e30  # beyond this, arithmetic soon overflows
 Chosen = Array | slice
 ALL = slice(None)
 
@@ -20,8 +21,10 @@ ALL = slice(None)
 class Lessons:
     """Updates, each with the step that it learns from."""
 
-    def __init__(self, run: Run, updates: Array, steps: Array) -> None:
-        usable = np.isfinite(run.updates["new"][updates]) & (np.abs(run.updates["new"][updates]) < 1e30)
+    def __init__(self, run: Run, updates: Array, steps: Array, pooled: bool = False) -> None:
+        """A pooled update learns at once from all of an episode's visits to its cell."""
+        self.pooled = pooled
+        usable = np.abs(run.updates["new"][updates]) < DIVERGED
         self.run, self.updates, self.steps = run, updates[usable], steps[usable]
         self.sides = run.updates["side"][self.updates].astype(int)
         self._rows: dict[tuple[bool, bool], Array] = {}
@@ -35,6 +38,11 @@ class Lessons:
         cell = state * len(run.actions) + action
         clocks = {"episodes": run.episode[self.steps], "visits": times_before(cell * 2 + self.sides) + 1}
         clocks |= {"steps": np.arange(len(updates)), "visits to the state": times_before(state) + 1}
+        if self.pooled:
+            order, visits = np.argsort(cell, kind="stable"), np.bincount(run.visit)[run.visit[self.steps]]
+            so_far = np.cumsum(visits[order])
+            so_far -= np.maximum.accumulate(np.where(starts(cell[order]), so_far - visits[order], 0))
+            clocks["visits"] = so_far[np.argsort(order)] / visits
         if self.sides.any():
             clocks["visits to either table"] = times_before(cell) + 1
         precision = PRECISION.get(run.table.dtype, 1e-11)
@@ -119,13 +127,18 @@ class Returns:
     def simple(self, rewards: Array) -> Array:
         run, steps = self.lessons.run, self.lessons.steps
         paid, last = np.cumsum(rewards != 0), np.flatnonzero(run.last)[run.episode[steps]]
-        return paid[last] == paid[np.minimum(steps + 1, last)]  # type: ignore[no-any-return]
+        alone = np.bincount(run.visit)[run.visit[steps]] == 1 if self.lessons.pooled else True
+        return alone & (paid[last] == paid[np.minimum(steps + 1, last)])  # type: ignore[no-any-return]
 
     def simple_futures(self, rewards: Array, chosen: Array) -> Array:
         return np.where(self.lessons.run.last, 0.0, np.roll(rewards, -1))[self.lessons.steps[chosen], None]
 
     def targets(self, rewards: Array, gamma: float) -> Array:
-        return returns(self.lessons.run, rewards, gamma)[self.lessons.steps, None]
+        run = self.lessons.run
+        G = returns(run, rewards, gamma)
+        if self.lessons.pooled:
+            G = (np.bincount(run.visit, G) / np.bincount(run.visit))[run.visit]
+        return G[self.lessons.steps, None]
 
 
 def returns(run: Run, rewards: Array, gamma: float) -> Array:
@@ -139,18 +152,18 @@ def readings(run: Run) -> list[Reading | Returns]:
     if not run.pairing.by_episode:
         return list(_one_step(Lessons(run, run.pairing.updates, run.pairing.steps)))
     forward, backward = visits(run, backward=False), visits(run, backward=True)
-    if len(backward.updates) > 0.9 * len(run.steps) and not starts(run.cell_state).all() and _repeats(backward):
+    if times_before(run.visit[backward.steps]).any():  # only an every-visit method updates a cell twice
         return [Returns(backward), Returns(forward), *_one_step(backward), *_one_step(forward)]
-    return [Returns(forward), Returns(backward, "last-visit")]
+    pooled = Lessons(run, forward.updates, forward.steps, pooled=True)
+    return [Returns(forward), Returns(pooled), Returns(backward, "last-visit")]
 
 
 def visits(run: Run, backward: bool) -> Lessons:
     """Pair a cell's updates after an episode with its visits in that episode, counting from one end."""
-    width = (len(run.states) + 1) * (len(run.actions) + 1)
-    visited = run.episode * width + (run.state + 1) * (len(run.actions) + 1) + run.action + 1
-    updated = run.episode[run.latest] * width + (run.cell_state + 1) * (len(run.actions) + 1) + run.cell_action + 1
+    visited = run.stamp(run.episode, run.state, run.action)
+    updated = run.stamp(run.episode[run.latest], run.cell_state, run.cell_action)
     order = np.argsort(visited, kind="stable")
-    begin, end = (np.searchsorted(visited[order], updated, side=side) for side in ("left", "right"))
+    begin, end = np.searchsorted(visited[order], updated), np.searchsorted(visited[order], updated + 1)
     rank = times_before(updated)
     found = np.flatnonzero(rank < end - begin)
     return Lessons(run, found, order[(end - 1 - rank if backward else begin + rank)[found]])
@@ -159,12 +172,6 @@ def visits(run: Run, backward: bool) -> Lessons:
 def hinted(hint: Hint, clock: Array, times: Array) -> Array:
     """The value that an expression last had, by each of these times."""
     return hint.values[np.maximum(np.searchsorted(clock, times, side="right") - 1, 0)]
-
-
-def _repeats(lessons: Lessons) -> bool:
-    """Whether some cell is updated twice after one episode, as only every-visit methods do."""
-    run = lessons.run
-    return bool(times_before(run.latest * (int(run.updates["key"].max()) + 1) + run.updates["key"]).any())
 
 
 def _one_step(lessons: Lessons) -> Iterator[Reading]:
@@ -232,22 +239,31 @@ def _expected(epsilon: Array) -> Futures:
 
 
 def _epsilons(lessons: Lessons) -> Iterator[Array]:
-    """The ε at each update: one that the program names, or else the constant that least squares gives."""
+    """The ε at each update: one that the program names, or else one that the updates imply."""
     run, seen = lessons.run, set()
     for hint in run.hints("epsilon", "threshold"):
         values = hinted(hint, hint.writes, run.updates["order"][lessons.updates])
         if len(values) and values.min() >= 0 and 0 < values.max() <= 1 and values.sum() not in seen:
             seen.add(values.sum())
             yield values
+    yield from (values for values in _implied_epsilons(lessons) if 1e-4 < np.median(values) <= 1)
+
+
+def _implied_epsilons(lessons: Lessons) -> Iterator[Array]:
+    """Over a short stretch, a change is α (r - Q) + α γ max + α γ ε (mean - max), which least squares takes apart."""
     changes, rows = lessons.changes, lessons.rows(own=False)
-    chosen = np.flatnonzero(changes.inner & changes.clear & np.isfinite(rows).all(axis=1))[:2000]
-    best, gap = rows[chosen].max(axis=1), run.steps["reward"][lessons.steps[chosen]] - changes.old[chosen]
-    terms = np.column_stack([gap, best, rows[chosen].mean(axis=1) - best, changes.change[chosen]])
-    if len(chosen) > 20 and np.isfinite(terms).all():
-        _, of_best, of_rest = np.linalg.lstsq(terms[:, :3], terms[:, 3])[0]
-        for value in likeliest(np.array([of_rest / of_best]))[-2:-1] or [of_rest / of_best]:
-            if 1e-4 < value <= 1:
-                yield np.full(len(rows), value)
+    best, gap = rows.max(axis=1), lessons.run.steps["reward"][lessons.steps] - changes.old
+    lean = rows.mean(axis=1) - best
+    chosen = np.flatnonzero(changes.inner & changes.clear & np.isfinite(lean) & (-lean > CLEAR * changes.noise))
+    if len(chosen) < 50:
+        return
+    stretches = chosen[spread(len(chosen) - 8, 100)[:, None] + np.arange(8)]
+    terms = np.column_stack([gap, best, lean])[stretches]
+    of_gap, of_best, of_lean = (np.linalg.pinv(terms) @ changes.change[stretches, None])[..., 0].T
+    yield from (np.full(len(rows), epsilon) for epsilon in likeliest(of_lean / of_best)[-2:-1])
+    for alpha, gamma in zip(likeliest(of_gap)[:2], likeliest(of_best / of_gap)[:2], strict=False):
+        implied = (((changes.change / alpha - gap) / gamma - best) / lean)[chosen]
+        yield smoothed(implied)[np.maximum(np.searchsorted(chosen, np.arange(len(rows)), side="right") - 1, 0)]
 
 
 def _rounding(values: Array) -> float:

@@ -92,13 +92,16 @@ class Explanation:
     def convincing(self) -> bool:
         changes = self.changes
         telling = changes.inner & self.checkable & (changes.clear | ~self.matched)
-        looked_ahead = np.abs(self.targets[:, 0] - self.bare_rewards) > CLEAR * changes.noise
-        enough = telling.sum() >= FEWEST_CHANGES and (self.fit.gamma == 0 or (telling & looked_ahead).sum() >= 3)
-        return bool(enough and self.matched[telling].mean() >= CONVINCING)
-
-    @property
-    def sensible(self) -> bool:
-        return 0 <= self.fit.gamma <= 1 and (self.fit.alpha is None or 0 < self.fit.alpha <= 1)
+        ahead = changes.clear & (np.abs(self.targets[:, 0] - self.bare_rewards) > CLEAR * changes.noise)
+        if telling.sum() >= FEWEST_CHANGES and (self.fit.gamma == 0 or (telling & ahead).sum() >= 3):
+            return bool(self.matched[telling].mean() >= CONVINCING)
+        # Where rewards are rare, this mistake stops nearly every change. The changes that fail to come show it.
+        reading, (gamma, _, alpha, subtracts) = self.reading, self.fit
+        round_numbers = alpha is not None and subtracts and (round(alpha, 2), round(gamma, 2)) == (alpha, gamma)
+        if reading.mistake != "wrong-next-state" or not round_numbers or len(self.unexplained):
+            return False
+        refuted = len(self.read_as(replace(reading, mistake=None)).unexplained) >= 2
+        return bool(refuted and (ahead & self.with_future).any())
 
     def expected(self, lesson: int, target: float) -> float:
         """The value that the textbook's update would write."""
@@ -139,42 +142,47 @@ def lesser_draws(explanation: Explanation) -> Array:
 
 def _promising(run: Run) -> Iterator[Explanation]:
     """Innocent explanations come before guilty ones, and simple ones before those with more freedom."""
-    options = readings(run)
+    options = [reading for reading in readings(run) if not (reading.mistake and (run.stuck or run.early))]
     right = [(reading, True) for reading in options if not reading.mistake]
-    wrong = [(reading, True) for reading in options if reading.mistake]
-    wrong += [(reading, False) for reading in options]
+    wrong = [(reading, True) for reading in options if reading.mistake] + [(reading, False) for reading in options]
     paid = run.steps["reward"]
     for rewards in [paid, *_own_rewards(run)]:
         for group, falling in ((right, False), (wrong, False), (right, True), (wrong, True)):
             for reading, subtracts in group:
-                fit = _fit(reading, rewards, subtracts, falling)
-                if fit and (rewards is paid or fit.gamma > 0) and (subtracts or fit.alpha != 1):
-                    yield Explanation(reading, fit, rewards)
-    for reading, _ in right:
+                for fit in _fits(reading, rewards, subtracts, falling):
+                    # Odd numbers would let a guess of ours explain too much. A sum of returns is no mistake.
+                    plain = group is right and rewards is paid and not run.stuck
+                    if plain or (fit.sensible and fit.gamma > 0 and (subtracts or fit.alpha != 1)):
+                        yield Explanation(reading, fit, rewards)
+    for reading in options:
         if isinstance(reading, Reading):
-            yield from _with_replaced_rewards(reading)
+            found = _with_replaced_rewards(reading)
+            yield from (each for each in found if each.fit.gamma and (each.fit.sensible or not reading.mistake))
 
 
 def _sample(reading: Reading | Returns, rewards: Array) -> Array:
     """The first clear changes, and short stretches of the later ones."""
     clear = np.flatnonzero(reading.simple(rewards) & reading.lessons.changes.clear)
-    stretches = spread(len(clear), 60)[:, None] + np.arange(10)
-    return clear[np.union1d(np.arange(min(400, len(clear))), stretches[stretches < len(clear)])]
+    stretches = spread(len(clear), 40)[:, None] + np.arange(10)
+    return clear[np.union1d(np.arange(min(300, len(clear))), stretches[stretches < len(clear)])]
 
 
-def _fit(reading: Reading | Returns, rewards: Array, subtracts: bool, falling: bool) -> Fit | None:
+def _fits(reading: Reading | Returns, rewards: Array, subtracts: bool, falling: bool) -> Iterator[Fit]:
     chosen, lessons = _sample(reading, rewards), reading.lessons
     futures = reading.simple_futures(rewards, chosen)
-    if not subtracts and not rewards[lessons.steps[chosen]].any():
-        # Then those updates show only α × γ, and it takes the rewarded endings to part the two.
-        endings = np.flatnonzero(lessons.run.terminated[lessons.steps] & lessons.changes.clear)[: len(chosen) // 6 + 1]
-        chosen, futures = np.r_[chosen, endings], np.vstack([futures, np.zeros((len(endings), futures.shape[1]))])
-    known = ~np.isnan(futures[:, 0])
-    chosen = chosen[known]
-    if len(chosen) < 3:
-        return None
-    fit, share = best_fit(lessons.changes[chosen], rewards[lessons.steps[chosen]], futures[known], subtracts, falling)
-    return fit if share >= PROMISING else None
+    samples = [(chosen, futures)]
+    # With few changes, or ones that show only α × γ, it takes the endings too. They may have a future or not.
+    if len(chosen) < 2 * FEWEST_CHANGES or not (subtracts or rewards[lessons.steps[chosen]].any()):
+        endings = np.flatnonzero(lessons.run.terminated[lessons.steps] & lessons.changes.clear)[: len(chosen) // 6 + 9]
+        beyond = reading.simple_futures(rewards, endings)
+        samples = [(np.r_[chosen, endings], np.vstack([futures, each])) for each in (np.zeros_like(beyond), beyond)]
+    for chosen, futures in samples:
+        known = ~np.isnan(futures[:, 0])
+        if known.sum() >= 2:
+            changes, paid = lessons.changes[chosen[known]], rewards[lessons.steps[chosen[known]]]
+            fit, share = best_fit(changes, paid, futures[known], subtracts, falling)
+            if share >= PROMISING:
+                yield fit
 
 
 def _own_rewards(run: Run) -> list[Array]:
@@ -200,16 +208,8 @@ def _with_replaced_rewards(reading: Reading) -> Iterator[Explanation]:
     terms = np.column_stack([-changes.old[chosen], future[chosen], np.ones(len(chosen))])
     if not np.isfinite(terms).all():
         return
-    (alpha, pull, _), _, rank, _ = np.linalg.lstsq(terms, changes.change[chosen])
-    if (
-        rank < 3
-        or abs(alpha) < 1e-4
-        or not np.allclose(
-            terms[:, :2] @ [alpha, pull],
-            changes.change[chosen] - np.mean(changes.change[chosen] - terms[:, :2] @ [alpha, pull]),
-            atol=1e-4,
-        )
-    ):
+    (alpha, pull, constant), _, rank, _ = np.linalg.lstsq(terms, changes.change[chosen])
+    if rank < 3 or abs(alpha) < 1e-4 or np.abs(terms @ [alpha, pull, constant] - changes.change[chosen]).max() > 1e-4:
         return
     for digits in (4, 12):
         fit = Fit(round(float(pull / alpha), digits), CONSTANT, round(float(alpha), digits), True)

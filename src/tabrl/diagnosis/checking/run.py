@@ -112,6 +112,14 @@ class Run:
         initial[cells] = self.default
         return History(initial, cells, self.updates["old"], self.table.stored(self.updates["new"]))
 
+    @cached_property
+    def visit(self) -> Array:
+        """A number that steps share if they take the same action in the same state and episode."""
+        return np.unique(self.stamp(self.episode, self.state, self.action), return_inverse=True)[1]
+
+    def stamp(self, episode: Array, state: Array, action: Array) -> Array:
+        return (episode * (len(self.states) + 1) + state + 1) * (len(self.actions) + 1) + action + 1  # type: ignore[no-any-return]
+
     def hints(self, *kinds: str) -> list[Hint]:
         return [hint for hint in self.record.hints if hint.kind in kinds and hint.steps[0] <= self.times[-1] + 1]
 
@@ -136,7 +144,7 @@ class Run:
         if moved.sum() < 10 or varied.any() or not travelled.any() or len(self.actions) > len(set(steps["action"])):
             return False
         row_of_start = self.states.get(self.key_of(opening[episode[0]]), UNKNOWN)
-        return row_of_start == self.cell_state[0] or (self.pairing is not None and all(self.states))
+        return row_of_start == self.cell_state[0] or (all(self.states) and bool(self.pairing or self.table.likely))
 
     def _name_steps(self, updates: Array, taken: Array) -> None:
         """Give each step its state, action and next state, as the table knows them."""

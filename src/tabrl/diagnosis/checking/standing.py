@@ -39,7 +39,7 @@ def stand(study: Study, inverted: bool) -> Standing | None:
         table = _final_table(run, model) if model else None
         if model is None or table is None:
             return None
-        gamma = explanation.fit.gamma if explanation and explanation.sensible else model.gamma
+        gamma = explanation.fit.gamma if explanation and explanation.fit.sensible else model.gamma
         own = planning.grade(model, table[None], gamma)
         score, best_score = float(planning.scores(model, table[None])[0]), float(own.best.best_score)
         grade = (model.name, float(own.regret[0]), bool(own.optimal[0]), bool(own.loops[0]), score, best_score)
@@ -115,7 +115,7 @@ def _describes(model: "tabrl.MDP", steps: Array, things: list[Any]) -> bool:
 
 def _settings(study: Study, inverted: bool) -> dict[str, Any] | None:
     run, explanation = study.run, study.explanation
-    if not (explanation and explanation.sensible and study.choices):
+    if not (explanation and explanation.fit.sensible and study.choices):
         return None
     steps = explanation.lessons.steps
     if not np.allclose(explanation.rewards[steps], run.steps["reward"][steps]) or len(steps) < 0.9 * len(run.updates):
@@ -128,5 +128,5 @@ def _settings(study: Study, inverted: bool) -> dict[str, Any] | None:
         "episodes": run.n_episodes,
     }
     if not explanation.looks_one_step:
-        settings["every_visit"] = len(steps) == len(run.steps)
+        settings["every_visit"] = explanation.lessons.pooled or len(steps) == len(run.steps)
     return None if None in settings.values() else settings

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,9 @@ from tabrl.diagnosis.checking.exploring import Choices
 from tabrl.diagnosis.checking.record import Record
 from tabrl.diagnosis.checking.rules import Explanation, explain
 from tabrl.diagnosis.checking.run import Run
-from tabrl.diagnosis.checking.tables import LIKELY_NAME, Candidate, find_rivals
+from tabrl.diagnosis.checking.tables import find_candidates
 
 MOST_RUNS = 12  # from the same line
-MOST_RIVALS = 6
 
 
 @dataclass(frozen=True)
@@ -27,30 +27,36 @@ class Study:
         return Choices.of(self.run)
 
 
-def study_runs(record: Record, table: str | None) -> tuple[list[Study], int]:
-    """A study of each run, or of a spread of them if there are many, and how many were passed over."""
-    by_line: dict[int, list[list[Candidate]]] = {}
-    for rivals in find_rivals(record, table):
-        by_line.setdefault(int(rivals[0].updates["place"].min()), []).append(rivals)
-    studied, passed_over = [], 0
-    for runs in by_line.values():
-        studies = [_study(record, runs[index]) for index in spread(len(runs), MOST_RUNS)]
-        studied += studies
-        passed_over += (len(runs) - len(studies)) * any(study.explanation for study in studies)
-    tables = [study for study in studied if study.explanation or _could_be_table(study.run)]
-    return sorted(tables or studied[:1], key=lambda study: study.run.times[0]), passed_over
+class Studies(NamedTuple):
+    each: list[Study]
+    passed_over: int  # runs of a line that has too many to study
+    test_episodes: int
 
 
-def _study(record: Record, rivals: list[Candidate]) -> Study:
-    runs = []
-    for candidate in rivals[:MOST_RIVALS]:
-        runs.append(Run(record, candidate))
-        if explanation := explain(runs[-1]):
-            return Study(runs[-1], explanation)
-    runs.sort(key=lambda run: not _could_be_table(run))
-    return Study(runs[0], None, tuple(run.name for run in runs[1:] if _could_be_table(run)))
+def study_runs(record: Record, table: str | None) -> Studies:
+    """An episode belongs to the container whose updates a rule explains, or else to the likeliest that is left."""
+    unclaimed = np.zeros(record.steps["episode"].max(initial=0) + 1, bool)
+    unclaimed[record.steps["episode"]] = True
+    studies, passed_over, unexplained = [], 0, []
+    for candidates in find_candidates(record, table):
+        free = [candidate for candidate in candidates if unclaimed[candidate.episodes].mean() > 0.5]
+        runs = [Run(record, free[index]) for index in spread(len(free), MOST_RUNS)]
+        found = [Study(run, explain(run)) for run in runs]
+        if any(study.explanation for study in found):
+            studies += found
+            passed_over += len(free) - len(found)
+            unclaimed[np.concatenate([candidate.episodes for candidate in free])] = False
+        elif any(map(_could_be_table, runs)):
+            unexplained.append((free, runs))
+    doubt = tuple(runs[0].name for _, runs in unexplained)
+    for free, runs in unexplained:
+        episodes = np.concatenate([candidate.episodes for candidate in free])
+        if unclaimed[episodes].mean() > 0.5 and (runs[0].pairing or not studies):
+            studies += [Study(run, None, tuple(name for name in doubt if name != run.name)) for run in runs]
+            unclaimed[episodes] = False
+    return Studies(sorted(studies, key=lambda study: study.run.times[0]), passed_over, int(unclaimed.sum()))
 
 
 def _could_be_table(run: Run) -> bool:
     revisited = len(np.unique(run.updates["key"])) < len(run.updates)
-    return bool(revisited and (run.pairing or run.stuck or LIKELY_NAME.search(run.name)))
+    return bool(revisited and (run.pairing or run.stuck or run.table.likely))

@@ -1,4 +1,4 @@
-"""From all the writes to the containers that could be tables of values, grouped by the run they belong to."""
+"""From all the writes to the containers that could be tables of values."""
 
 import re
 from collections import defaultdict
@@ -31,27 +31,26 @@ class Candidate:
     def episodes(self) -> Array:
         return np.unique(self.updates["episode"])
 
+    @property
+    def likely(self) -> bool:
+        return bool(LIKELY_NAME.search(self.names[0]))
+
     def stored(self, values: Array) -> Array:
         with np.errstate(all="ignore"):
             return values.astype(self.dtype).astype(float)
 
 
-def find_rivals(record: Record, wanted: str | None) -> list[list[Candidate]]:
-    """For each run in the program, the containers that changed along with it, likeliest first."""
+def find_candidates(record: Record, wanted: str | None) -> list[list[Candidate]]:
+    """For each line that updates containers, one candidate for each run. The likeliest lines come first."""
     candidates = [
         run for whole in _containers(record) for part in _parts(whole, record) for run in _between_restarts(part)
     ]
     if wanted is not None and candidates:
         candidates = _named(candidates, wanted)
-    groups: list[list[Candidate]] = []
-    for candidate in sorted(candidates, key=lambda each: -len(each.episodes)):
-        group = next((group for group in groups if _in_same_episodes(candidate, group[0])), None)
-        if group is None:
-            groups.append([candidate])
-        else:
-            group.append(candidate)
-    groups.sort(key=lambda group: group[0].episodes[0])
-    return [sorted(_doubled(group), key=lambda each: not LIKELY_NAME.search(each.names[0])) for group in groups]
+    by_line: dict[int, list[Candidate]] = defaultdict(list)
+    for candidate in _doubled(sorted(candidates, key=lambda each: each.episodes[0])):
+        by_line[candidate.updates["place"].min()].append(candidate)
+    return sorted(by_line.values(), key=lambda runs: not runs[0].likely)
 
 
 def _containers(record: Record) -> Iterator[Candidate]:
@@ -63,7 +62,7 @@ def _containers(record: Record) -> Iterator[Candidate]:
     for own in _split(writes, writes["table"]):
         table = record.tables[own["table"][0]]
         updates = _joined(_without_setting_up(own))
-        counts = np.mean(updates["new"] - np.nan_to_num(updates["old"]) == 1) > 0.99
+        counts = np.isclose(updates["new"] - np.nan_to_num(updates["old"]), 1).mean() > 0.99
         if not counts:
             yield Candidate((table.name,), table.dtype, (table.values,), updates)
 
@@ -160,15 +159,9 @@ def _named(candidates: list[Candidate], wanted: str) -> list[Candidate]:
     return chosen
 
 
-def _in_same_episodes(smaller: Candidate, larger: Candidate) -> bool:
-    if smaller.episodes[0] > larger.episodes[-1] or smaller.episodes[-1] < larger.episodes[0]:
-        return False
-    return bool(np.isin(smaller.episodes, larger.episodes).mean() > 0.1)
-
-
-def _doubled(group: list[Candidate]) -> list[Candidate]:
+def _doubled(candidates: list[Candidate]) -> list[Candidate]:
     """Two tables that share the steps between them are one double table."""
-    left, found = list(group), []
+    left, found = list(candidates), []
     while left:
         one = left.pop(0)
         other = next((other for other in left[:10] if _take_turns(one, other)), None)
@@ -184,4 +177,5 @@ def _doubled(group: list[Candidate]) -> list[Candidate]:
 
 def _take_turns(one: Candidate, other: Candidate) -> bool:
     alike = 0.5 < len(one.updates) / len(other.updates) < 2 and one.skipped == other.skipped
-    return alike and np.isin(one.updates["step"], other.updates["step"]).mean() < 0.05
+    together = alike and np.isin(one.episodes, other.episodes).any()
+    return bool(together) and np.isin(one.updates["step"], other.updates["step"]).mean() < 0.05

@@ -69,7 +69,7 @@ def no_reward(study: Study) -> Finding | None:
 
 def epsilon_inverted(study: Study) -> Finding | None:
     choices, run = study.choices, study.run
-    if choices is None:
+    if choices is None or study.explanation is None:  # then the agent may act on some other table
         return None
     rates, named = choices.rates(), choices.named_rates()
     step = len(choices.steps) - 1 - int(np.argmax(choices.strayed[::-1]))
@@ -80,7 +80,8 @@ def epsilon_inverted(study: Study) -> Finding | None:
     as_named = [(hint, rate) for hint, rate in named if choices.agrees_with(rate)]
     for hint, rate in [] if as_named else named:
         meant_to_be_rare = rate[-1] < 0.4 or rate[-1] < rate[0] - 0.1
-        if meant_to_be_rare and (hint.kind == "threshold" or rate.mean() > 0.01) and choices.agrees_with(1 - rate):
+        decides_it = hint.kind == "threshold" or not choices.agrees_with(np.array(1.0))
+        if meant_to_be_rare and decides_it and choices.agrees_with(1 - rate):
             message = f"The test for exploring is the wrong way round. {seen} Its ε there is {rate[-1]:.3g}."
             return finding("epsilon-inverted", "fault", run.record.places[hint.place], message, fix, *shown)
     for hint, rate in as_named:

@@ -47,12 +47,12 @@ def truncation_as_end(explanation: Explanation) -> Finding | None:
     left_out = cut & explanation.without_future & ~explanation.with_future
     guilty = np.flatnonzero(left_out & ~np.isnan(targets))
     if len(guilty) == 0:
-        # With no row to read, as after binning, only a target that never has a future in it shows the mistake.
+        # Where the future could have been zero, as in a row that is not known, it takes many steps without an exception.
         own = lessons.rows(own=True)
-        targets = explanation.bare_rewards + explanation.fit.gamma * own.max(axis=1)
-        well_known = cut & (own != 0).all(axis=1)
-        guilty = np.flatnonzero(well_known)
-        if len(guilty) < 10 or not left_out[guilty].all():
+        likely = explanation.bare_rewards + explanation.fit.gamma * own.max(axis=1)
+        targets = np.where(np.isnan(targets) & (own != 0).all(axis=1), likely, targets)
+        guilty = np.flatnonzero(cut & (np.abs(targets - explanation.bare_rewards) > CLEAR * explanation.changes.noise))
+        if len(guilty) < 10 or not explanation.without_future[guilty].all():
             return None
     if severity == "note" and len(guilty) < 3:
         return None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
+from tabrl.diagnosis.checking.readings import DIVERGED
 from tabrl.diagnosis.checking.record import Record
 from tabrl.diagnosis.checking.rules import FEWEST_CHANGES, Explanation
 from tabrl.diagnosis.checking.study import Study
@@ -46,8 +47,8 @@ def unexplained_updates(explanation: Explanation) -> Finding | None:
         target = explanation.bare_rewards[lesson] if ended else explanation.targets[lesson, 0]
         message = f"{rule} does not account for {counted(len(strays), 'update')}. That may be by design."
         return at_update("unexplained-updates", "note", explanation, lesson, target, message, None)
-    finite = np.abs(run.updates["new"]) < 1e30
-    extra = finite.sum() - len(explanation.lessons.updates)
+    changed = (np.abs(run.updates["new"]) < DIVERGED) & (run.updates["new"] != run.updates["old"])
+    extra = changed.sum() - changed[explanation.lessons.updates].sum()
     if extra > 0.01 * len(run.updates):
         message = f"There are {counted(extra, 'more update')} than {rule} makes, as with replay. They were not checked."
         return finding("unexplained-updates", "note", run.place, message, None)
@@ -58,7 +59,7 @@ def reward_changed(explanation: Explanation) -> Finding | None:
     run, steps = explanation.lessons.run, explanation.lessons.steps
     paid, used = run.steps["reward"], explanation.rewards
     changed = steps[~np.isclose(paid, used)[steps]]
-    if len(changed) == 0 or not explanation.sensible:
+    if len(changed) == 0 or not explanation.fit.sensible:
         return None
     step = changed[0]
     shown = run.describe(step), f"The update takes the reward to be {used[step]:.4g}."

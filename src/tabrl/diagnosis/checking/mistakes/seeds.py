@@ -25,8 +25,9 @@ FEWEST_EPISODES = 10
 def reseeded_every_episode(study: Study) -> Finding | None:
     run = study.run
     moments: dict[tuple[int, str, Hashable], set[int]] = defaultdict(set)
+    openings = set(run.times[run.first].tolist())
     for place, source, seed, steps in run.record.seedings:
-        if seed is not None and run.times[0] <= steps <= run.times[-1]:
+        if seed is not None and steps in openings:
             moments[place, source, seed].add(steps)
     habits = [habit for habit, steps in moments.items() if len(steps) >= max(FEWEST_EPISODES, 0.9 * run.n_episodes)]
     harmful = [habit for habit in habits if habit[1] != "world" or has_chance(run)]

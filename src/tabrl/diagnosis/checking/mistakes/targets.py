@@ -66,7 +66,7 @@ def last_visit(explanation: Explanation) -> Finding | None:
 
 
 def wrong_formula(explanation: Explanation) -> Finding | None:
-    if explanation.sensible:
+    if explanation.fit.sensible:
         return None
     fit, run = explanation.fit, explanation.lessons.run
     alpha = "" if fit.alpha is None else f"α {fit.alpha:g} and "

@@ -1,5 +1,6 @@
 """Watching how the program seeds its sources of chance."""
 
+import pickle
 import random
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,6 +11,7 @@ from tabrl.diagnosis.checking.record import Seeding
 from tabrl.diagnosis.checking.watching.log import Log
 from tabrl.diagnosis.checking.watching.plain import plain
 
+GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 GLOBAL_STATES: dict[str, Callable[[], Any]] = {
     "random": random.getstate,
     "numpy": lambda: plain(np.random.get_state()),  # noqa: NPY002
@@ -22,19 +24,34 @@ class Chance:
         self.seedings: list[Seeding] = []
         self.untouched = {source: state() for source, state in GLOBAL_STATES.items()}
         self.drawn_from: set[str] = set()
+        self.places: set[int] = set()
+        # By the line that made each: the latest generator, and its state when the next episode began.
+        self.generators: dict[int, Any] = {}
+        self.fresh: dict[int, Any] = {}
+        self.states: dict[int, bytes] = {}
 
     def seed(self, place: int, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         source = _source(function)
-        unused = source in GLOBAL_STATES and not self._was_drawn_from(source)
-        first = source not in {seeding.source for seeding in self.seedings[:100]} if unused else False
+        if source in GLOBAL_STATES:
+            idle = not self._was_drawn_from(source)
+        else:
+            idle = place in self.generators and self.states.get(place) == pickle.dumps(self.generators[place])
         result = function(*arguments, **keywords)
-        if unused:
+        if source in GLOBAL_STATES and idle:
             self.untouched[source] = GLOBAL_STATES[source]()
-        if first or not unused:  # seeding again what nothing draws from changes nothing
+        if isinstance(result, GENERATORS):
+            self.generators[place] = self.fresh[place] = result
+        if not idle or place not in self.places:  # seeding again what no episode draws from changes nothing
             self.note(place, source, next(iter([*arguments, *keywords.values()]), None))
         return result
 
+    def begin_episode(self) -> None:
+        while self.fresh:
+            place, generator = self.fresh.popitem()
+            self.states[place] = pickle.dumps(generator)
+
     def note(self, place: int, source: str, seed: Any) -> None:
+        self.places.add(place)
         self.seedings.append(Seeding(place, source, plain(seed), self.log.n_steps))
 
     def unseeded(self, environments: Iterable[Any]) -> list[str]:

@@ -130,6 +130,7 @@ class Environments:
         if live.first_episode == UNKNOWN:
             live.first_episode = self.episodes
         self.episodes += 1
+        self.chance.begin_episode()
 
     def _forget_since(self, step: int) -> None:
         """What the program learns from is its outermost wrapper."""

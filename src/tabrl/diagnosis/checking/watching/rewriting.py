@@ -20,6 +20,7 @@ SEED = re.compile(r"seed|default_rng|RandomState|Random")
 DRAW = re.compile(r"random|rand|uniform|random_sample")
 EPSILON = re.compile(r"(^|_)(eps|ε)|explor", re.I)
 REWARD = re.compile(r"(?!.*(total|sum|ep|cum|avg|mean|all|rewards))(r|r_\w+|\w+_r|.*rew.*|.*shaped.*)", re.I)
+ACTS = re.compile(r"choose|select|policy|greedy|train|learn")
 COMPILED = re.compile(r"jit|vectorize")
 
 
@@ -55,16 +56,16 @@ class Hooks:
 class Rewriter(ast.NodeTransformer):
     def __init__(self, hooks: Hooks, file: str) -> None:
         self.hooks, self.file = hooks, file
-        self.guarded = self.in_step = False
+        self.guarded = self.in_world = False
         self.targets: dict[ast.AST, list[ast.expr]] = {}
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         compiled = any(COMPILED.search(ast.unparse(decorator)) for decorator in node.decorator_list)
-        was, self.in_step = self.in_step, bool(STEP.fullmatch(node.name))
-        if not compiled:
-            self.generic_visit(node)
-        self.in_step = was
-        return node
+        return node if compiled else self._visit_body(node, is_world=bool(STEP.fullmatch(node.name)))
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
+        return self._visit_body(node, is_world={"reset", "step"} <= methods and not any(map(ACTS.search, methods)))
 
     def visit_While(self, node: ast.While) -> ast.AST:
         self.generic_visit(node)
@@ -145,7 +146,7 @@ class Rewriter(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         sides = [node.left, *node.comparators]
         draws = [isinstance(side, ast.Call) and bool(DRAW.fullmatch(_last_name(side.func))) for side in sides]
-        if sorted(draws) != [False, True] or self.in_step:  # a draw in step() is the world's own
+        if sorted(draws) != [False, True] or self.in_world:  # the world's own chances are not ε
             return self.generic_visit(node)
         bound = sides[draws.index(False)]
         if isinstance(bound, ast.BinOp) and isinstance(bound.op, ast.Sub) and ast.unparse(bound.left) in ("1", "1.0"):
@@ -164,6 +165,12 @@ class Rewriter(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
         return self.visit_Name(node)
+
+    def _visit_body(self, node: ast.AST, is_world: bool) -> ast.AST:
+        was, self.in_world = self.in_world, self.in_world or is_world
+        self.generic_visit(node)
+        self.in_world = was
+        return node
 
     def _is_old_gym(self, module: str, node: ast.stmt) -> bool:
         if module.partition(".")[0] != "gym" or self.guarded:
