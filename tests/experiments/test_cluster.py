@@ -1,4 +1,4 @@
-"""A real scheduler and worker processes, on loopback. The workers start in a folder that has none of the user's files."""
+"""A real scheduler and worker processes, on loopback. The workers start where none of the user's files are."""
 
 import json
 import socket
@@ -52,7 +52,7 @@ class Cluster:
         self.scheduler = stack.enter_context(running(*words, cwd=folder))
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
-        self.client = stack.enter_context(Client(self.address, set_as_default=False))
+        self.client = stack.enter_context(Client(self.address, set_as_default=False, timeout=5))
 
     def add_workers(self, count, paths=()):
         wanted = len(self.client.nthreads()) + count
@@ -109,12 +109,13 @@ def test_a_worker_that_dies_costs_only_its_unfinished_work(cluster, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_lost_scheduler_ends_the_sweep_which_can_carry_on(cluster, tmp_path):
+@pytest.mark.parametrize("given", ["address", "client"])
+def test_a_lost_scheduler_ends_the_sweep_which_can_carry_on(given, cluster, tmp_path):
     cluster.add_workers(1)
-    cluster.client.close()
+    given = getattr(cluster, given)
     options = {"alpha": np.linspace(0.1, 0.9, 30), "episodes": 1000}
     with pytest.raises(tabrl.InputError, match="scheduler was lost"):
-        small_sweep(cluster=cluster.address, out=tmp_path, progress=lambda _: cluster.scheduler.kill(), **options)
+        small_sweep(cluster=given, out=tmp_path, progress=lambda _: cluster.scheduler.kill(), **options)
     assert list(tmp_path.glob("work/*.npz"))
     assert_same(small_sweep(out=tmp_path, **options), small_sweep(**options))
 

@@ -108,5 +108,19 @@ def test_the_figure_shows_the_table_s_numbers():
     assert heat_map.images[0].get_array()[1, 2] == means[0.5, 0.2]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"alpha": 0.5, "runs": 1, "world": {"name": "gridworld", "size": 3}},
+        {"alpha": 0.5, "world": "gridworld", "world_options": {"size": [3, 4], "blocking": [True, False]}},
+        {"epsilon": [0, 0.1], "rank_by": "steps", "episodes": 1},
+        {"epsilon": [0.1], "temperature": [1, 2], "episodes": None, "steps": 1},
+    ],
+)
+def test_odd_sweeps_have_reports_too(options, tmp_path):
+    result = small_sweep(out=tmp_path, **options)
+    assert html.escape(str(result).splitlines()[0]) in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_the_json_is_plain():
     assert json.loads(json.dumps(small_sweep().to_dict()))["settings"][1]["against_first"]["pairs"] == 12

@@ -139,7 +139,7 @@ def test_an_option_multiplies_only_those_that_take_it():
         ("sarsa", {"alpha": [0.1, "0.10", "1/n"]}, ["sarsa:alpha=0.1", "sarsa:alpha=1/n"]),
         ("sarsa:alpha=0.5", {"alpha": [0.1, 0.2]}, ["sarsa:alpha=0.5"]),
         ({"name": "sarsa", "alpha": [1]}, {"alpha": [0.1, 0.2]}, ["sarsa:alpha=1"]),
-        ("sarsa", {"initial": np.arange(2)}, ["sarsa:initial=0", "sarsa:initial=1"]),
+        ("sarsa", {"initial": list(np.arange(2))}, ["sarsa:initial=0", "sarsa:initial=1"]),
         ("sarsa", {"initial": np.zeros((48, 4))}, ["sarsa"]),
         ("sarsa", {"initial": [0, np.ones((48, 4))]}, ["sarsa:initial=0", "sarsa:initial=#2"]),
         ("td-0", {"policy": [0] * 48}, ["td-0"]),

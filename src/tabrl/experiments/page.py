@@ -23,7 +23,7 @@ ROWS_OPEN = 30  # the rest of a long table is folded away
 
 def figure_png(sweep: Sweep) -> bytes:
     with io.BytesIO() as file:
-        sweep.plot(Figure()).savefig(file, format="png", dpi=130)
+        sweep.plot(Figure()).savefig(file, format="png", dpi=120)
         return file.getvalue()
 
 

@@ -78,9 +78,9 @@ def labelled(name: str, parameters: Mapping[str, Any]) -> str:
     return f"{name}{',' if '=' in name else ':'}{told}" if told else name
 
 
-def written(value: Any) -> str:
+def written(value: Any, digits: int = 12) -> str:
     if isinstance(value, float):
-        return f"{value:.12g}"
+        return f"{value:.{digits}g}"
     return str(value).lower() if isinstance(value, bool | None) else str(value)
 
 

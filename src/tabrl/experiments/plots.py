@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple
 from functools import partial
-from itertools import islice
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,9 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import SymmetricalLogLocator
 
 from tabrl.experiments.plan import written
 from tabrl.experiments.ranking import Ranking, Row, best_of_each
@@ -22,54 +26,77 @@ from tabrl.views.figures import new_figure
 
 Panel = Callable[[Axes], None]
 Lines = dict[str, dict[Any, Row]]  # for each agent, its best setting at each value
+Styles = dict[str, dict[str, Any]]  # by agent
 
-PANEL_INCHES = (4.6, 3.5)
+# In inches. Matplotlib's own layout would draw everything twice, which takes as long as many settings do.
+WIDE, TALL, LEFT, RIGHT, TOP, BOTTOM = 6.0, 4.0, 1.1, 0.45, 0.5, 0.75
+LEGEND_LINE, FOOT = 0.25, 0.25
+
 MOST_PANELS = 24
-MOST_TICKS = 8
-MOST_NUMBERED_CELLS = 64
+MOST_TICKS = 10
+AXIS_LETTERS = 56  # that fit along a panel
+LABEL_LETTERS = 11
+WIDE_RANGE = 20  # values that differ by this factor go on a logarithmic scale
 MARKERS = "osD^v"
-PLAIN = {"text.parse_math": False, "font.size": 9, "axes.titlesize": 10, "axes.titlelocation": "left"}
+PLAIN: Any = {"text.parse_math": False, "font.size": 9, "axes.titlesize": 10, "axes.titlelocation": "left"}
 
 
 def plot(rankings: Sequence[Ranking], figure: Figure | None) -> Figure:
     rows = [row for ranking in rankings for row in ranking.rows]
-    agents = list(dict.fromkeys(sorted(row.setting.agent for row in rows)))
-    every = [*_across_worlds(rankings, agents), *(panel for each in rankings for panel in _within(each, agents))]
+    styles = {agent: _style(at) for at, agent in enumerate(sorted(best_of_each(rows)))}
+    every = list(_panels(rankings, styles))
     panels = every[:MOST_PANELS]
-    across = 2 if len(panels) == 4 else min(3, len(panels))
-    down = -(-len(panels) // across)
-    inches = (max(6.5, PANEL_INCHES[0] * across), PANEL_INCHES[1] * down + 0.3)
-    with rc_context(PLAIN):  # type: ignore[arg-type]
-        figure = figure or new_figure(*inches)
-        figure.set_size_inches(inches)
-        figure.set_layout_engine("constrained")
-        for at, panel in enumerate(panels, 1):
-            panel(figure.add_subplot(down, across, at))
-        remarks = ["Means over runs, with 95% intervals."]
-        if any(row.failed for row in rows):
-            remarks.append("Hollow or hatched: some runs failed, and the mean is of the rest.")
-        if len(every) > len(panels):
-            remarks.append(f"These are the first {len(panels)} of {len(every):,} panels.")
-        figure.supxlabel(" ".join(remarks), color=colours.FAINT, fontsize=9)
+    across = min(2, len(panels))
+    down, keys_across = -(-len(panels) // across), max(1, across * AXIS_LETTERS // (6 + max(map(len, styles))))
+    width, height = WIDE * across, LEGEND_LINE * -(-len(styles) // keys_across) + TALL * down + FOOT
+    remarks = ["Means, with 95% intervals."]
+    if any(row.failed for row in rows):
+        remarks.append("Hollow or hatched: failed runs are not in the mean.")
+    if len(every) > len(panels):
+        remarks.append(f"These are the first {len(panels)} of {len(every):,} panels.")
+    with rc_context(PLAIN):
+        figure = figure or new_figure(width, height)
+        figure.set_size_inches(width, height)
+        for at, panel in enumerate(panels):
+            left, bottom = at % across * WIDE + LEFT, (down - 1 - at // across) * TALL + BOTTOM + FOOT
+            box = left / width, bottom / height, (WIDE - LEFT - RIGHT) / width, (TALL - TOP - BOTTOM) / height
+            panel(figure.add_axes(box))
+        keys = [Line2D([], [], **style) for style in styles.values()]
+        figure.legend(keys, list(styles), loc="upper center", ncols=keys_across, frameon=False)
+        figure.text(0.5, FOOT / 2 / height, " ".join(remarks), color=colours.FAINT, ha="center")
     return figure
 
 
-def _across_worlds(rankings: Sequence[Ranking], agents: list[str]) -> Iterator[Panel]:
-    """For a world with swept options, how each agent's best setting fares as they change."""
+def _style(position: int) -> dict[str, Any]:
+    lap, hue = divmod(position, len(colours.SERIES))
+    return {"color": colours.SERIES[hue], "marker": MARKERS[lap % len(MARKERS)], "markersize": 4.5}
+
+
+def _panels(rankings: Sequence[Ranking], styles: Styles) -> Iterator[Panel]:
     by_name: dict[str, list[Ranking]] = {}
     for ranking in rankings:
         by_name.setdefault(ranking.rows[0].setting.place.world.name, []).append(ranking)
     for name, variants in by_name.items():
-        lines: Lines = {}
-        for ranking in variants:
-            values = list(ranking.varied.values())
-            for agent, row in best_of_each(ranking.rows).items():
-                lines.setdefault(agent, {})[values[0] if len(values) == 1 else ", ".join(map(written, values))] = row
         if len(variants) > 1:
-            yield partial(_curves, lines, agents, f"{name}: each agent at its best", ", ".join(variants[0].varied))
+            title = f"{name}, with each agent at its best"
+            yield partial(_curves, _across_variants(variants), styles, title, ", ".join(variants[0].varied))
+        elif not _options(variants[0].rows):
+            lines = {agent: {agent: row} for agent, row in best_of_each(variants[0].rows).items()}
+            yield partial(_curves, lines, styles, variants[0].title, "agent")
+    for ranking in rankings:
+        yield from _within(ranking, styles)
 
 
-def _within(ranking: Ranking, agents: list[str]) -> Iterator[Panel]:
+def _across_variants(variants: Sequence[Ranking]) -> Lines:
+    lines: Lines = {}
+    for ranking in variants:
+        values = list(ranking.varied.values())
+        for agent, row in best_of_each(ranking.rows).items():
+            lines.setdefault(agent, {})[values[0] if len(values) == 1 else ", ".join(map(written, values))] = row
+    return lines
+
+
+def _within(ranking: Ranking, styles: Styles) -> Iterator[Panel]:
     options = _options(ranking.rows)
     for name in options:
         lines: Lines = {}
@@ -77,11 +104,8 @@ def _within(ranking: Ranking, agents: list[str]) -> Iterator[Panel]:
             if name in row.setting.parameters:
                 lines.setdefault(row.setting.agent, {}).setdefault(row.setting.parameters[name], row)
         others = ", with other options at their best" if len(options) > 1 else ""
-        yield partial(_curves, lines, agents, ranking.title + others, name)
-    if not options and not ranking.varied:
-        lines = {agent: {agent: row} for agent, row in best_of_each(ranking.rows).items()}
-        yield partial(_curves, lines, agents, ranking.title, "agent")
-    for agent in agents:
+        yield partial(_curves, lines, styles, ranking.title + others, name)
+    for agent in styles:
         own = [row for row in ranking.rows if row.setting.agent == agent]
         if pair := _widest_pair(own):
             yield partial(_heat_map, own, ranking, *pair)
@@ -107,37 +131,46 @@ def _is_number(value: Any) -> bool:
 def _widest_pair(rows: Sequence[Row]) -> tuple[str, str] | None:
     """The two options with most values, among those that some setting has both of."""
     options = _options(rows)
-    names = sorted(options, key=lambda name: -len(options[name]))
-    pairs = ((x, y) for at, x in enumerate(names) for y in islice(names, at + 1, None))
+    pairs = combinations(sorted(options, key=lambda name: -len(options[name])), 2)
     return next((pair for pair in pairs if any({*pair} <= row.setting.parameters.keys() for row in rows)), None)
 
 
-def _curves(lines: Lines, agents: list[str], title: str, option: str, ax: Axes) -> None:
+def _curves(lines: Lines, styles: Styles, title: str, option: str, ax: Axes) -> None:
     values = _in_order(value for line in lines.values() for value in line)
     numeric = all(map(_is_number, values))
     places = {value: value if numeric else at for at, value in enumerate(values)}
-    for agent in sorted(lines):
-        rows = [lines[agent][value] for value in _in_order(lines[agent])]
-        x = np.array([places[value] for value in _in_order(lines[agent])])
-        mean, low, high = np.array([list(vars(row.mean).values()) for row in rows]).T
-        lap, hue = divmod(agents.index(agent), len(colours.SERIES))
-        style: dict[str, Any] = {"color": colours.SERIES[hue], "marker": MARKERS[lap % len(MARKERS)], "markersize": 4.5}
-        ax.errorbar(x, mean, (mean - low, high - mean), linestyle="-" if numeric else "", label=agent, **style)
-        failed = np.array([row.failed > 0 for row in rows])
+    for agent, line in lines.items():
+        own = _in_order(line)
+        x, style = np.array([places[value] for value in own]), styles[agent]
+        mean, low, high = np.array([astuple(line[value].mean) for value in own]).T
+        joined, failed = np.array([*map(_is_number, own)]), np.array([line[value].failed > 0 for value in own])
+        ax.plot(x[joined], mean[joined], color=style["color"])
+        ax.errorbar(x, mean, (mean - low, high - mean), linestyle="", **style)
         ax.plot(x[failed], mean[failed], linestyle="", markerfacecolor=colours.PAPER, zorder=3, **style)
-    if numeric and values[0] > 0 and values[-1] >= 20 * values[0] and np.median(values) < values[-1] / 3:
+    if numeric and 0 < WIDE_RANGE * values[0] <= values[-1] and np.median(values) < values[-1] / 3:
         ax.set_xscale("log")
-        ax.minorticks_off()
     _label(ax.xaxis, list(places.values()), values)
+    rows = [row for line in lines.values() for row in line.values()]
+    _scale_figures(ax, [row.mean.mean for row in rows if row.failed < row.runs])
     measure = rows[0].measure
     ax.set(
         title=title, xlabel=option, ylabel=f"{measure.title} ({'higher' if measure.sign > 0 else 'lower'} is better)"
     )
     ax.margins(x=0.05 if numeric else 0.4 / len(values) + 0.05)
+    ax.minorticks_off()
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=colours.RULE, linewidth=0.5, alpha=0.6)
-    if option != "agent":
-        ax.legend(ax.containers, sorted(lines), fontsize=8, framealpha=0.8, edgecolor="none")
+
+
+def _scale_figures(ax: Axes, means: Sequence[float]) -> None:
+    """One very bad setting would flatten the rest, unless the scale is logarithmic."""
+    sizes = np.abs(means or [0.0])
+    if len(set(np.sign(means))) == 1 and 1 <= sizes.min() < sizes.max() / WIDE_RANGE:
+        ends = np.sign(means[0]) * np.array([sizes.min() / 1.5, sizes.max() * 1.5])
+        ax.set_yscale("symlog", linthresh=0.5)
+        ax.yaxis.set_major_locator(SymmetricalLogLocator(base=10, linthresh=0.5, subs=(1, 3)))
+        ax.set_ylim(*np.sort(ends))
+    ax.yaxis.set_major_formatter(lambda value, _: f"{value:,.8g}")
 
 
 def _heat_map(rows: Sequence[Row], ranking: Ranking, x: str, y: str, ax: Axes) -> None:
@@ -150,30 +183,38 @@ def _heat_map(rows: Sequence[Row], ranking: Ranking, x: str, y: str, ax: Axes) -
     for cell, row in best.items():
         means[cell] = row.mean.mean
 
-    # All agents share one scale, which a few very bad settings do not stretch.
-    merits = [measure.sign * row.mean.mean for row in ranking.rows if row.failed < row.runs] or [0.0]
-    ends = measure.sign * np.quantile(merits, 0.1, method="lower"), measure.sign * max(merits)
+    # All agents share one scale, which very bad settings do not stretch.
+    merits = np.array([measure.sign * row.mean.mean for row in ranking.rows if row.failed < row.runs] or [0.0])
+    top = merits.max()
+    floor = max(merits.min(), top - 4 * np.median(top - merits[merits < top])) if np.ptp(merits) else top
     ramp = LinearSegmentedColormap.from_list("merit", colours.BLUES[:: measure.sign]).with_extremes(bad=colours.RULE)
-    image = ax.imshow(means, cmap=ramp, vmin=min(ends), vmax=max(ends), origin="lower", aspect="auto")
-    beyond = "neither" if min(merits) == measure.sign * ends[0] else "min" if measure.sign > 0 else "max"
-    ax.figure.colorbar(image, ax=ax, label=measure.title, extend=beyond)
+    low, high = sorted([measure.sign * floor, measure.sign * top])
+    image = ax.imshow(means, cmap=ramp, vmin=low, vmax=high, origin="lower", aspect="auto", interpolation="nearest")
+    beyond = "neither" if floor == merits.min() else "min" if measure.sign > 0 else "max"
+    ax.figure.colorbar(image, ax=ax, label=measure.title, extend=beyond, fraction=0.09, pad=0.02)
     for (down, along), row in best.items():
         if row.failed:
             ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, hatch="//", color=colours.ROUTE, lw=0))
-        if means.size <= MOST_NUMBERED_CELLS and len(options[x]) <= MOST_TICKS:
-            shade = np.array(image.to_rgba(means[down, along], bytes=True)[:3], np.uint8)
+        if max(means.shape) < MOST_TICKS:
+            ink = colours.code(colours.ink_on(np.array(image.to_rgba(means[down, along], bytes=True)[:3], np.uint8)))
             words = "failed" if row.failed == row.runs else number(means[down, along])
-            ax.text(along, down, words, ha="center", va="center", fontsize=8, color=colours.code(colours.ink_on(shade)))
+            ax.text(along, down, words, ha="center", va="center", fontsize=8 - (len(options[x]) > 6), color=ink)
     down, along = next(iter(best))
     ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, color=colours.WARNING, lw=2, clip_on=False))
     for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
         _label(axis, range(len(options[name])), options[name])
-    others = ", other options at their best" if len(options) > 2 else ""
+    others = ", with other options at their best" if len(options) > 2 else ""
     ax.set(title=f"{rows[0].setting.agent} on {ranking.title}\nbest outlined{others}", xlabel=x, ylabel=y)
 
 
 def _label(axis: Any, places: Sequence[Any], values: Sequence[Any]) -> None:
-    every = -(-len(values) // MOST_TICKS)
-    labels = [number(value) if _is_number(value) else written(value) for value in values[::every]]
-    slanted = axis.axis_name == "x" and sum(map(len, labels)) > 40
-    axis.set_ticks(places[::every], labels, **({"rotation": 30, "ha": "right"} if slanted else {}))
+    """Mark the values themselves, or as many as there is room for."""
+    wrap = partial(textwrap.wrap, width=LABEL_LETTERS, max_lines=3, placeholder="…")
+    labels = [[number(value)] if _is_number(value) else wrap(written(value)) for value in values]
+    shares = (scaled := axis.get_transform().transform(np.array(places, float))) / (np.ptp(scaled) or 1)
+    room = [(1 + max(map(len, label), default=0)) / AXIS_LETTERS if axis.axis_name == "x" else 0 for label in labels]
+    shown = [0]
+    for at in range(1, len(values)):
+        if shares[at] - shares[shown[-1]] >= max(0.8 / MOST_TICKS, (room[at] + room[shown[-1]]) / 2):
+            shown.append(at)
+    axis.set_ticks([places[at] for at in shown], ["\n".join(labels[at]) for at in shown])

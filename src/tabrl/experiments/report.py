@@ -77,14 +77,14 @@ def columns(ranking: Ranking) -> Columns:
     options = dict.fromkeys(name for row in ranking.rows for name in row.setting.parameters)
 
     def option(name: str) -> Callable[[Row], str | None]:
-        return lambda row: written(row.setting.parameters[name]) if name in row.setting.parameters else None
+        return lambda row: written(row.setting.parameters[name], digits=6) if name in row.setting.parameters else None
 
     return {
         "#": places.get,
         "agent": lambda row: row.setting.agent,
         **{f" {name}": option(name) for name in options},  # the space keeps it apart from a column of that name
         **figure_columns(ranking.rows),
-        "vs #1": lambda row: _against(ranking.differences.get(row)),
+        "vs #1": lambda row: _against(row, ranking.differences.get(row)),
     }
 
 
@@ -125,7 +125,7 @@ def notes(ranking: Ranking) -> Iterator[str]:
 def legend(sweep: Sweep) -> str:
     words = ["± is a 95% interval."]
     if any(contest.ranking.differences for contest in sweep.contests):
-        words.append('"worse" is a real gap; "close" could be noise.')
+        words.append('"worse" is a real gap; "unsure" could be noise.')
     rows = [*sweep.rows, *(row for contest in sweep.contests for row in contest.fresh)]
     if any(row.lopsided for row in rows):
         words.append("* A few extreme runs sway this mean, so it is less sure than it looks.")
@@ -138,8 +138,10 @@ def _mean(row: Row) -> str:
     return interval(row.mean) + "*" * row.lopsided
 
 
-def _against(difference: Difference | None) -> str | None:
-    return None if difference is None else "worse" if difference.real else "close"
+def _against(row: Row, difference: Difference | None) -> str | None:
+    if difference is None:
+        return None
+    return "worse" if difference.real and difference.behind == row.setting.label else "unsure"
 
 
 def _rich_table(titles: Sequence[str], lines: Sequence[Sequence[str]]) -> Table:

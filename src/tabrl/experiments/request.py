@@ -113,7 +113,7 @@ def _values(name: str, given: Any) -> list[Any]:
     """A list is the values to try, unless it is one table."""
     if isinstance(given, str) or not isinstance(given, Sequence | np.ndarray) or _is_table(name, given):
         return [given]
-    values = given.tolist() if isinstance(given, np.ndarray) else list(given)
+    values = [each.item() if isinstance(each, np.generic) else each for each in given]
     if not values:
         raise InputError(f"{name} has no values to try. Give at least one, or leave it out.")
     if name in NOT_SWEPT and len(values) > 1:
