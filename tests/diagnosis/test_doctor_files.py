@@ -106,6 +106,7 @@ def test_an_array_in_any_pickle(tmp_path, array, protocol):
     [
         ROWS,
         dict(zip(CELLS, ROWS, strict=True)),
+        {name: {str(s): row[a] for s, row in enumerate(ROWS)} for a, name in enumerate(NAMES)},
         {(cell, a): Q[s, a] for s, cell in enumerate(CELLS) for a in range(4)},
         {s: dict(zip(NAMES[::-1], row[::-1], strict=True)) for s, row in enumerate(ROWS)},
     ],

@@ -51,9 +51,7 @@ def doctor(
         saved = tables.read(path) if path else tables.SavedTable.of(subject)
     found = load(path) if path and saved is None else subject
     if isinstance(found, Result | Comparison):
-        own = found.results[0].world
-        another = world is not None and world is not own and worlds.world(world).source != (own.source or ())
-        if another or gamma is not None or actions is not None:
+        if gamma is not None or actions is not None or not _same_world(world, found.results[0].world):
             raise InputError("A result knows its own world, gamma and actions. Leave those out.")
         each = [
             diagnose_result(result, agent if result.setup.about.fingerprint else None, seconds, progress)
@@ -72,6 +70,10 @@ def doctor(
     if actions is not None:
         q = q[:, np.argsort(tables.action_order(actions, model))]
     return diagnose_table(model.as_observed(q), model, gamma)
+
+
+def _same_world(given: Any, own: worlds.World) -> bool:
+    return given is None or given is own or (own.source is not None and worlds.world(given).source == own.source)
 
 
 @contextmanager

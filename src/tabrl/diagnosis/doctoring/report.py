@@ -60,9 +60,7 @@ def _words(diagnosis: Diagnosis, for_python: bool = False) -> Iterator[Renderabl
     yield Text(_verdict(diagnosis), "bold")
     yield from map(Text, _grades(diagnosis))
     yield from (Text(note, "dim") for note in diagnosis.world.notes)
-    in_python = {
-        each.recipe.command: each.recipe.python for each in diagnosis.advice if for_python and each.recipe.command
-    }
+    in_python = {trial.to_paste: trial.recipe.python for trial in diagnosis.advice if for_python}
     for finding in diagnosis.findings:
         yield ""
         yield replace(finding, command=in_python.get(finding.command or "", finding.command))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tabrl.diagnosis.tables.keys import Keys, actions_of, state_axes
+from tabrl.diagnosis.tables.keys import Keys, action_called, actions_of, state_axes
 from tabrl.diagnosis.tables.sheets import read_sheet
 from tabrl.errors import InputError
 from tabrl.model import MDP
@@ -53,6 +53,8 @@ def _from_array(table: Any, world: MDP) -> Floats:
 
 def _from_dict(table: Mapping[Any, Any], world: MDP) -> Floats:
     q, keys = np.zeros(world.legal.shape), Keys(world)
+    if all(action_called(key, world) is not None and _is_column(held, world) for key, held in table.items()):
+        table = {(state, action): value for action, column in table.items() for state, value in column.items()}
     for key, held in table.items():
         if isinstance(held, Mapping):
             q[keys.state(key), [keys.action(action) for action in held]] = _numbers(list(held.values()), ndim=1)
@@ -66,6 +68,11 @@ def _from_dict(table: Mapping[Any, Any], world: MDP) -> Floats:
                 f"{world.n_actions} actions. Check the world."
             )
     return q
+
+
+def _is_column(held: Any, world: MDP) -> bool:
+    """Whether this is one action's values by state, as pandas writes JSON: too long to be a state's."""
+    return isinstance(held, Mapping) and len(held) > world.n_actions
 
 
 def _numbers(given: Any, ndim: int | None = None) -> Floats:
