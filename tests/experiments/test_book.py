@@ -116,8 +116,8 @@ def test_json_and_an_index_that_keeps_earlier_figures(run):
 def test_an_index_of_the_first_format_is_still_read(run):
     Path("book").mkdir()
     shutil.copy(Path(__file__).with_name("book-format-1.json"), "book/index.json")
-    script("mine.py")
-    run_json(run, "book mine.py")
+    script("MINE.PY", title="Mine.  ")
+    assert run_json(run, "book MINE.PY")["figures"][0]["title"] == "Mine"
     assert "you are the predictor" in Path("book/index.html").read_text(encoding="utf-8")
 
 

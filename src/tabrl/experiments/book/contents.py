@@ -1,7 +1,6 @@
 """The book's scripts, and the names that they go by."""
 
 import ast
-import importlib.util
 import re
 import sys
 from collections.abc import Iterable
@@ -42,7 +41,7 @@ class Script:
 
     @property
     def title(self) -> str:
-        return self.docstring.partition("\n")[0].removesuffix(".") or self.id
+        return self.docstring.partition("\n")[0].rstrip(". ") or self.id
 
     @property
     def description(self) -> str:
@@ -59,9 +58,8 @@ class Script:
 
     def load(self) -> ModuleType:
         """Run the file afresh."""
-        spec = importlib.util.spec_from_file_location(f"book_script_{self.path.stem}", self.path)
-        assert spec
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        module = ModuleType(f"book_script_{self.path.stem}")
+        module.__file__, sys.modules[module.__name__] = str(self.path), module
         exec(compile(self.source, self.path, "exec"), vars(module))
         return module
 
@@ -117,7 +115,7 @@ def _readable(script: Script) -> Script:
     try:
         ast.parse(script.source)
     except SyntaxError as error:
-        raise InputError(f"{script.path}, line {error.lineno}: {error.msg}.") from error
+        raise InputError(f"{script.path}, line {error.lineno or 1}: {error.msg}.") from error
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {script.path}. Give the name of a Python file, saved as UTF-8.") from error
     return script
