@@ -36,12 +36,14 @@ def pick(page, name, option):
 
 def point_at(page, board, row, column):
     """Where the headings of a row and a column cross."""
-    headings = part(page, board).locator("svg text[fill='#667080']")
-    side, top = (
-        headings.and_(page.locator(f"[text-anchor={anchor}]")).get_by_text(str(place), exact=True).first.bounding_box()
-        for anchor, place in (("end", row), ("middle", column))
-    )
-    return top["x"] + top["width"] / 2, side["y"] + side["height"] / 2
+    expect(part(page, board).locator("svg")).to_be_visible()
+    crossing = """(board, [row, column]) => {
+        const heading = (anchor, place) => [...board.querySelectorAll(`text[fill="#667080"][text-anchor=${anchor}]`)]
+            .find((text) => text.textContent == place).getBoundingClientRect();
+        const [side, top] = [heading("end", row), heading("middle", column)];
+        return [top.x + top.width / 2, side.y + side.height / 2];
+    }"""
+    return part(page, board).evaluate(crossing, [row, column])
 
 
 def download(page, item):

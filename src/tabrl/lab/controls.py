@@ -114,4 +114,6 @@ def _shown(
 
 
 def _label(name: str) -> str:
+    if name == "lam":
+        return "λ"
     return name if len(name) == 1 else name.replace("_", " ").capitalize()

@@ -9,6 +9,12 @@ function pointed(event) {
   return [point.x / svg.viewBox.baseVal.width, point.y / svg.viewBox.baseVal.height];
 }
 
+// Whether the main button went down on this element, and is still down.
+function grabbed(event) {
+  if (event.type === "pointerdown" && event.button === 0) event.currentTarget.setPointerCapture(event.pointerId);
+  return event.currentTarget.hasPointerCapture(event.pointerId);
+}
+
 // A control that has the focus keeps the keys that work it. The others go to the tab.
 document.addEventListener("keydown", (event) => {
   const within = (selector) => event.target.closest?.(selector);

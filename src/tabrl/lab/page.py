@@ -130,8 +130,8 @@ class Page:
         if draw:
             draw()
             self._menus.show()
-            repeat = recipe(session)
-            self._recipe["command"].text, self._recipe["Python"].text = repeat.command or "", repeat.python
+        repeat = recipe(session)
+        self._recipe["command"].text, self._recipe["Python"].text = repeat.command or "", repeat.python
         self._last_idle = time.monotonic()
 
     def _show_choices(self) -> None:

@@ -1,6 +1,7 @@
 """Serving the lab to this computer alone."""
 
 import os
+import signal
 import socket
 import webbrowser
 from contextlib import suppress
@@ -39,6 +40,7 @@ def serve(port: int | None = None, browser: bool = True) -> None:
         if browser:
             _open_in_browser(address)
         config = uvicorn.Config(guarded(app), log_level="warning", ws="wsproto", timeout_graceful_shutdown=2)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too ends the lab tidily
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

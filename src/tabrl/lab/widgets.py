@@ -159,13 +159,13 @@ class Board(ui.element):
         self._svg.content = views.to_svg(picture, **self._size) if picture and self._size else ""
 
     def on_cell(self, event: str, act: Callable[[tuple[int, int]], object]) -> None:
-        """Call back with the cell under the pointer, while its main button is down."""
+        """Call back with the cell under the pointer, during a press that began on the board."""
 
         def locate(x: float, y: float) -> None:
             if self._picture and (cell := views.cell_at(self._picture, x, y, **self._size)):
                 act(cell)
 
-        emit = "(event) => event.buttons === 1 && emit(pointed(event))"
+        emit = "(event) => grabbed(event) && emit(pointed(event))"
         self.on(event, lambda event: locate(*event.args), js_handler=emit, throttle=0.03)
 
     def _resize(self, width: float, height: float) -> None:

@@ -76,9 +76,10 @@ def written(name: str, write: Callable[[Path], object]) -> bytes:
 def save_figure(subject: Result | Comparison | views.Picture, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(layout="constrained")
+    figure = Figure()
     if isinstance(subject, views.Picture):
-        views.draw(subject, figure.add_subplot())
+        figure.set_size_inches(10, 6)
+        views.draw(subject, figure.add_axes((0, 0, 1, 1)))
     else:
         subject.plot(figure)
     views.save_figure(figure, path)

@@ -25,7 +25,8 @@ MOST_MARKED_BYTES = 32_000_000  # kept for going back
 
 def check_limit(what: str, amount: float, most: int) -> None:
     if amount > most:
-        raise InputError(f"{what}: {amount:,.0f} is over the lab's limit of {most:,}. Use less, or the command line.")
+        problem = f"{what}: {amount:,.0f} is over the lab's limit of {most:,}."
+        raise InputError(f"{problem} Ask for less, or use the command line.")
 
 
 def check_grid(grid: Grid) -> None:

@@ -72,9 +72,12 @@ class Painter:
         wind = self.brush == "wind"
         self.amounts[self.brush] = WIND.read("wind", amount, int) if wind else REWARD.read("reward", amount, float)
 
-    def press(self, cell: Position) -> None:
-        """Begin a stroke, which one undo takes back."""
+    def begin_stroke(self) -> None:
+        """One undo takes a stroke back."""
         self._tip, self._stroke_saved = None, False
+
+    def press(self, cell: Position) -> None:
+        self.begin_stroke()
         self.drag(cell)
 
     def drag(self, cell: Position) -> None:

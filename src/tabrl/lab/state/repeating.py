@@ -24,7 +24,7 @@ def recipe(session: Session) -> Recipe:
         case "paint":
             return _written("solve", session, (), gamma)
     options = _settled(session, [choices.agent], choices.options_for(choices.agent)) | {"runs": 1}
-    remark = "without the steering and painting that this run has had" if session.run.altered else ""
+    remark = "without the steering and painting that this run has had" if session.altered else ""
     return _written("train", session, [choices.agent], options, remark)
 
 

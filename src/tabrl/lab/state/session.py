@@ -92,6 +92,10 @@ class Session:
         return run
 
     @property
+    def altered(self) -> bool:
+        return self._run is not None and self._run.altered
+
+    @property
     def truth(self) -> Truth:
         run = self.run
         if self._truth is None or self._truth.world is not self.world:

@@ -13,9 +13,9 @@ from tabrl.lab.state.choices import LAYERS
 from tabrl.lab.state.run import Run
 from tabrl.lab.state.session import Session
 from tabrl.lab.state.truth import Truth
-from tabrl.training import Result
+from tabrl.training import Move, Result
 from tabrl.training.report import number
-from tabrl.training.terms import Entry, shown
+from tabrl.training.terms import Entry, Update, shown
 from tabrl.training.trace import describe_update
 
 MOST_UPDATES = 12  # that are written out
@@ -135,9 +135,16 @@ def _figures(result: Result) -> dict[str, str]:
     return figures | {"regret": number(result.regret[0]), "greedy policy": verdict}
 
 
+def _own_first(move: Move) -> list[Update]:
+    """With traces, the state just left comes last of many."""
+    updates = list(move.updates)
+    own = [place for place, update in enumerate(updates) if update.state == move.step.state]
+    return [updates.pop(own[0]), *updates] if own else updates
+
+
 def _workings(run: Run, truth: Truth) -> list[Working]:
     workings, best = [], "" if run.algorithm.predicts else "*"
-    for update in run.move.updates[:MOST_UPDATES] if run.move else []:
+    for update in _own_first(run.move)[:MOST_UPDATES] if run.move else []:
         entry = describe_update(run.world, update).rpartition(f" {update.arithmetic}")[0]
         exact = {"Q": truth.exact.q[update.state, update.action], "V": truth.exact.values[update.state]}
         workings.append(
@@ -153,6 +160,7 @@ def _workings(run: Run, truth: Truth) -> list[Working]:
 
 def _remark(run: Run) -> str:
     if run.move is None:
-        return "Press Play or Move, or steer. Each update appears here, with its numbers filled in."
+        how = "with the arrow keys" if run.world.layout else "it yourself"
+        return f"Press Play or Move, or steer {how}. Each update appears here, with its numbers filled in."
     hidden = len(run.move.updates) - MOST_UPDATES
     return f"And {hidden:,} more updates." if hidden > 0 else "" if run.move.updates else "This move made no update."

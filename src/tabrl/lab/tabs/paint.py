@@ -34,8 +34,9 @@ class PaintTab(Tab):
             ui.label("Click or drag to paint. The numbers, arrows and route are the exact solution.").classes("faint")
             self._board = Board("paint board", "The world and its exact solution. Arrows move a cursor; Enter paints")
             self._board.classes("paintable")
-            self._board.on_cell("pointerdown", self._with(Painter.press))
-            self._board.on_cell("pointermove", lambda cell: desk.worker.do(lambda: self._painter.drag(cell)))
+            self._board.on("pointerdown", lambda: desk.do(lambda: self._painter.begin_stroke()), args=[])
+            for event in ("pointerdown", "pointermove"):
+                self._board.on_cell(event, lambda cell: desk.worker.do(lambda: self._painter.drag(cell)))
             self._warning = named(ui.label().classes("warning"), "warning")
             with box("bar"):
                 self._exact = Figures()

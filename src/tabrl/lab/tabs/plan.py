@@ -11,8 +11,8 @@ from tabrl.lab.charts import Plot
 from tabrl.lab.desk import Desk
 from tabrl.lab.state.sweeping import Sweeps
 from tabrl.lab.tabs.base import Draw, Tab
-from tabrl.lab.tabs.player import ARROWS, PlayButton
-from tabrl.lab.widgets import Board, Figures, Slider, box, button, follow, named, toggle
+from tabrl.lab.tabs.player import ARROWS, PlayButton, Timeline
+from tabrl.lab.widgets import Board, Figures, box, button, follow, named, toggle
 
 METHODS = {
     "value-iteration": (
@@ -72,7 +72,7 @@ class PlanTab(Tab):
                 self._play = PlayButton(self.desk)
                 button("Next", "keyboard_arrow_right", lambda: self.press("n"), "The next sweep (N)")
                 button("Last", "last_page", lambda: self.press("e"), "The last sweep (E)")
-            self._timeline = Slider("Sweep", lambda at: self._go(lambda sweeps: int(at)), 0, 1).classes("timeline")
+            self._timeline = Timeline("Sweep", lambda place: self._go(lambda sweeps: place))
 
     def prepare(self) -> Draw:
         sweeps = self._current()
@@ -84,7 +84,7 @@ class PlanTab(Tab):
             follow(self._layers, self._layer)
             self._board.show(picture)
             self._play.show()
-            self._timeline.show(sweeps.index, max(1, sweeps.last))
+            self._timeline.show(sweeps.index, sweeps.last)
             self._figures.show(sweeps.figures())
             self._errors.show(chart, "Largest error", sweeps.unit, x_end=sweeps.last)
             self._summary.text, self._formula.text = METHODS[sweeps.method]

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from tabrl.lab.desk import Desk
 from tabrl.lab.state.run import Run
-from tabrl.lab.widgets import box, button, follow, select
+from tabrl.lab.widgets import Slider, box, button, follow, select
 
 # The seconds between frames, and the episodes in each; with none, a frame is one move.
 SPEEDS = {
@@ -38,6 +38,18 @@ class PlayButton(ui.button):
 
     def show(self) -> None:
         self.text, self.icon = ("Pause", "pause") if self._desk.playing else ("Play", "play_arrow")
+
+
+class Timeline:
+    def __init__(self, unit: str, go_to: Callable[[int], None]) -> None:
+        with box("timeline"):
+            self._slider = Slider(unit, lambda place: go_to(int(place)), 0, 1)
+            self._place = ui.label().classes("faint")
+
+    def show(self, place: int, last: int) -> None:
+        self._slider.show(place, max(last, 1))
+        self._place.text = f"{place:,} / {last:,}"
+        self._place.style(f"width: {2 * len(f'{last:,}') + 1}ch")  # so that the slider keeps its length
 
 
 class Player:

@@ -13,7 +13,7 @@ from tabrl.lab.state.stepping import Moment
 from tabrl.lab.tabs import player
 from tabrl.lab.tabs.base import Draw, Tab
 from tabrl.lab.tabs.explanation import Explanation
-from tabrl.lab.widgets import Board, Figures, Slider, box, button, follow, named, select, toggle
+from tabrl.lab.widgets import Board, Figures, box, button, follow, named, select, toggle
 from tabrl.model import MDP
 
 LAYERS = {
@@ -25,7 +25,7 @@ LAYERS = {
     "error": "Error",
     "table": "Table",
 }
-WIDE = 2  # a picture this many times as wide as it is tall leaves room for the chart beneath it
+WIDE = 2  # a map this many times as wide as it is tall leaves room for the chart beneath it
 MOST_BUTTONS = 6  # with more actions than this, steering is by a list
 
 
@@ -46,8 +46,7 @@ class StepTab(Tab):
                 named(self._table, "table").props("dense flat virtual-scroll hide-bottom")
                 with box("bar"):
                     self._player = player.Player(desk)
-                    self._timeline = Slider("Episode", self._go_to, 0, 1).classes("timeline")
-                    self._budget = ui.label().classes("faint")
+                    self._timeline = player.Timeline("Episode", self._go_to)
             with box("card stack progress"):
                 self._figures = Figures()
                 self._returns = Plot("returns")
@@ -80,11 +79,11 @@ class StepTab(Tab):
             self._show_table(*stepping.table_of(run))
         else:
             self._board.show(moment.picture)
-        self._panes.props["data-wide"] = moment.picture.layout.columns >= WIDE * moment.picture.layout.rows
+        layout = run.world.layout
+        self._panes.props["data-wide"] = bool(layout and layout.columns >= WIDE * layout.rows)
         self._show_steering(run.world)
         self._player.show()
         self._timeline.show(run.stepper.episodes, run.settings.budget)
-        self._budget.text = f"{run.settings.budget:,} episodes"
         self._figures.show(moment.figures)
         self._explanation.show(run, moment)
         if self._charted != (charted := (self.desk.session.truth, run.stepper.episodes, moment.figures["last return"])):
@@ -104,12 +103,12 @@ class StepTab(Tab):
                 actions = select("Steer", names, self._steer)
                 actions.on("popup-show", lambda: follow(actions, None))  # so that an action can be taken twice
                 return
-            ui.label("Steer (arrow keys)" if world.layout else "Steer").classes("faint")
+            ui.label("Steer").classes("faint")
             for action, name in names.items():
                 button(name, None, lambda action=action: self._steer(action))
 
     def _steer(self, action: int) -> None:
         self._player.pause_for(lambda run: run.steer(action))
 
-    def _go_to(self, episodes: float) -> None:
-        self._player.pause_for(lambda run: run.go_to(int(episodes)))
+    def _go_to(self, episodes: int) -> None:
+        self._player.pause_for(lambda run: run.go_to(episodes))
