@@ -64,3 +64,8 @@ def test_a_curve_that_reaches_zero_does_not_push_the_others_off_the_chart():
     curves = {"exact in the end": np.zeros((2, 10)), "not quite": np.full((2, 10), 0.9)}
     low, high = views.chart(curves, references={"exact": 0}).y_range
     assert low < 0 and high > 0.9
+
+
+def test_an_infinite_regret_spoils_only_its_own_checkpoint():
+    curve = views.chart({"regret": [[np.inf, 4, 2], [1, 2, 0]]}, window=1).curves["regret"]
+    assert curve.mean.tolist() == [np.inf, 3, 1]

@@ -98,6 +98,8 @@ def summarise(array: Floats, x: Floats, window: int) -> Curve:
 
 def moving_averages(array: Floats, ends: Ints, window: int) -> Floats:
     """Each run's mean over the `window` episodes up to each of `ends`, in one pass and with no copy of the array."""
+    if window == 1:  # running totals would carry an infinite regret on to every later point
+        return array.take(ends - 1, axis=1).astype(float)
     starts = np.maximum(ends - window, 0)
     edges = np.union1d(starts, ends)
     totals = np.zeros((len(array), len(edges)))
