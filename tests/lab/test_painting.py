@@ -87,9 +87,21 @@ def test_the_agent_keeps_its_table_through_painting_and_resizing(painter):
     assert np.array_equal(session.run.stepper.q.reshape(4, 14, 4)[:, :12], learned.reshape(4, 12, 4))
 
 
-@pytest.mark.parametrize("world", ["cliff", "jump-grid", "windy", "FrozenLake-v1", "dyna-maze"])
-def test_no_scribble_in_mid_run_breaks_the_world_or_the_run(world):
-    painter, random = Painter(Session(Choices(world=world))), np.random.default_rng(0)
+def test_a_painted_world_is_kept_while_another_is_visited(painter):
+    session = painter.session
+    painter.press((2, 5))
+    painted = painter.grid
+    session.choose_world("gridworld")
+    session.choose_world(session.own_grid)
+    assert painter.grid == painted
+
+
+@pytest.mark.parametrize(
+    ("world", "agent"),
+    [("cliff", "sarsa"), ("jump-grid", "q-learning"), ("FrozenLake-v1", "td-0"), ("dyna-maze", "dyna-q")],
+)
+def test_no_scribble_in_mid_run_breaks_the_world_or_the_run(world, agent):
+    painter, random = Painter(Session(Choices(world=world, agent=agent))), np.random.default_rng(0)
     session = painter.session
     for _ in range(25):
         painter.set_brush(random.choice(list(BRUSHES)))

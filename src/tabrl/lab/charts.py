@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
 import numpy as np
-from nicegui import ui
+from nicegui import json, ui
 
 from tabrl import views
 from tabrl.lab.widgets import box
@@ -16,6 +16,7 @@ from tabrl.views import colours
 from tabrl.views.curves import Curve
 
 TEXT = {":fontSize": "rem(0.9)", "color": colours.FAINT}
+MOST_POINTS = 170
 FEW_POINTS = 30  # each gets a dot
 SHORT_NUMBER = "(value) => Array.isArray(value) ? value[1] : String(+Number(value).toPrecision(4))"
 
@@ -31,15 +32,13 @@ class Plot:
 
     def show(self, chart: views.Chart, title: str, x_name: str, x_end: int | None = None) -> None:
         self._title.text = title
-        curves = list(zip(chart.curves.items(), cycle(colours.SERIES)))
+        curves = list(zip(chart.curves, map(_thinned, chart.curves.values()), cycle(colours.SERIES)))
         levels = list(zip(chart.references.items(), cycle(("dashed", "dotted"))))
         self._show_key(
-            [(name, "solid", colour) for (name, _), colour in curves if len(curves) > 1]
+            [(name, "solid", colour) for name, _, colour in curves if len(curves) > 1]
             + [(f"{name}: {level:.4g}", dash, colours.INK) for (name, level), dash in levels]
         )
-        series = [
-            each for (name, curve), colour in curves for each in (_band(curve, colour), _line(name, curve, colour))
-        ]
+        series = [each for name, curve, colour in curves for each in (_band(curve, colour), _line(name, curve, colour))]
         lines = [{"yAxis": level, "lineStyle": {"type": dash, "color": colours.INK}} for (_, level), dash in levels]
         marks = {"data": lines, "symbol": "none", "silent": True, "label": {"show": False}, "precision": 6}
         self._chart.props["options"] = {
@@ -81,7 +80,7 @@ def _line(name: str, curve: Curve, colour: str) -> dict[str, Any]:
     return {
         "type": "line",
         "name": name,
-        "data": _points(curve.x, curve.mean),
+        ":data": _points(curve.x, curve.mean),
         "color": colour,
         "symbol": "circle",
         "showSymbol": len(curve.x) <= FEW_POINTS,
@@ -95,7 +94,7 @@ def _band(curve: Curve, colour: str) -> dict[str, Any]:
     x, low, high = curve.x[known], curve.low[known], curve.high[known]
     return {
         "type": "line",
-        "data": _points(np.concatenate([x, x[::-1]]), np.concatenate([high, low[::-1]])),
+        ":data": _points(np.concatenate([x, x[::-1]]), np.concatenate([high, low[::-1]])),
         "areaStyle": {"color": colour, "opacity": 0.22},
         "lineStyle": {"width": 0},
         "symbol": "none",
@@ -104,6 +103,12 @@ def _band(curve: Curve, colour: str) -> dict[str, Any]:
     }
 
 
-def _points(x: Floats, y: Floats) -> Sequence[tuple[float, float]]:
-    """As tuples, which NiceGUI does not look inside. What is not finite becomes null, and so a gap."""
-    return tuple(zip(x.tolist(), y.tolist(), strict=True))
+def _points(x: Floats, y: Floats) -> str:
+    """JavaScript for them, marked so that Vue does not watch each number. What is not finite leaves a gap."""
+    return f"Vue.markRaw({json.dumps(np.column_stack([x, y]).tolist())})"
+
+
+def _thinned(curve: Curve) -> Curve:
+    """A moving average needs few points. The last is kept."""
+    kept = np.arange(len(curve.x))[:: -1 - len(curve.x) // MOST_POINTS][::-1]
+    return replace(curve, x=curve.x[kept], mean=curve.mean[kept], low=curve.low[kept], high=curve.high[kept])

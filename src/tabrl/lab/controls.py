@@ -24,7 +24,7 @@ DIALS = {
 }
 POLICIES = ["random", "optimal"]
 FLAGS = ["false", "true"]
-PAINTED = "your own"
+OWN = "your own"
 
 
 class Dial(ui.element):
@@ -68,8 +68,9 @@ class Controls:
 
     def show(self, session: Session) -> None:
         choices = session.choices
-        own = {PAINTED: f"{session.world.name} (your own)"} if choices.grid else {}
-        follow(self._world, PAINTED if own else choices.world, own | {name: name for name in offered.world_names()})
+        own = {OWN: f"{session.own_grid.name} (your own)"} if session.own_grid else {}
+        names = own | {name: name for name in offered.world_names()}
+        follow(self._world, OWN if choices.grid else choices.world, names)
         follow(self._agent, choices.agent)
         follow(self._agents, list(choices.agents))
         self._agent.visible, self._agents.visible = choices.tab in ("step", "paint"), choices.tab == "compare"
@@ -77,8 +78,7 @@ class Controls:
         self._option_fields = _shown(session.options(), self._option_fields, self._options_box, self._option_field)
 
     def _choose_world(self, name: str) -> None:
-        if name != PAINTED:
-            self.desk.do(lambda: self.desk.session.choose_world(name))
+        self.desk.do(lambda: self.desk.session.choose_world(self.desk.session.own_grid if name == OWN else name))
 
     def _world_field(self, name: str, value: object) -> Any:
         def change(value: object) -> None:

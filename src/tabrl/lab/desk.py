@@ -33,10 +33,10 @@ class Desk:
 
     def open(self, query: Mapping[str, str]) -> None:
         def begin() -> None:
+            self.session = Session(Choices(), self.worker.closed)
             try:
                 self.session = Session(Choices.from_query(query), self.worker.closed)
             except InputError as error:
-                self.session = Session(Choices(), self.worker.closed)
                 raise InputError(f"This address could not be used, so the lab opened on the cliff. {error}") from None
 
         self.worker.do(begin)

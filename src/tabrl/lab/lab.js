@@ -1,5 +1,7 @@
 // Text grows with the window (see lab.css), so pictures and charts are measured in the size of the text.
-const rem = (count = 1) => count * parseFloat(getComputedStyle(document.documentElement).fontSize);
+let textSize;
+const rem = (count = 1) => count * (textSize ??= parseFloat(getComputedStyle(document.documentElement).fontSize));
+addEventListener("resize", () => (textSize = null));
 
 // Where a pointer is on the picture in its element, as shares of the picture's width and height.
 function pointed(event) {

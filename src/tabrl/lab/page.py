@@ -38,7 +38,7 @@ async def open_page(request: Request) -> None:
 class Page:
     def __init__(self) -> None:
         self._client = ui.context.client
-        self._address: str | None = None
+        self._address = ""  # so that one that was refused stays there to be mended
         self._next_tick = 0.0
         self._last_idle = time.monotonic()
         self._tab = "step"
@@ -46,12 +46,11 @@ class Page:
             header = box("header")
             self.desk = Desk()
             self._controls = Controls(self.desk)
-            self._panels = {name: box(f"tab {name}") for name in TABS}
             self._tabs = {}
-            for name, panel in self._panels.items():
-                with panel:
-                    self._tabs[name] = TABS[name](self.desk)
-                panel.visible = False
+            with ui.tab_panels(animated=False, keep_alive=False).classes("grow") as self._panels:
+                for name, kind in TABS.items():
+                    with ui.tab_panel(name).classes(f"tab {name}", remove="nicegui-tab-panel"):
+                        self._tabs[name] = kind(self.desk)
             self._add_footer()
             self._add_progress()
         with header:
@@ -126,11 +125,11 @@ class Page:
         draw = await worker.attempt(self._tabs[self._tab].prepare)
         if worker.closed.is_set() or (draw is None and worker.has_more):
             return
-        self._panels[self._tab].props["data-stale"] = draw is None
+        self._panels.props["data-stale"] = draw is None
         if draw:
             draw()
-            self._menus.show()
-        repeat = recipe(session)
+            self._menus.show(self._tabs[self._tab], session.world)
+        repeat = recipe(session, self.desk.comparer.loaded_file(session))
         self._recipe["command"].text, self._recipe["Python"].text = repeat.command or "", repeat.python
         self._last_idle = time.monotonic()
 
@@ -138,8 +137,7 @@ class Page:
         choices = self.desk.session.choices
         self._tab = choices.tab
         follow(self._switch, choices.tab)
-        for name, panel in self._panels.items():
-            panel.visible = name == choices.tab
+        self._panels.value = choices.tab
         self._controls.show(self.desk.session)
         if self._address != (query := choices.to_query()):
             self._address = query

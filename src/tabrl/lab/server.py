@@ -24,7 +24,7 @@ def serve(port: int | None = None, browser: bool = True) -> None:
     """Serve until Ctrl-C. With no `port`, take the usual one if it is free, and otherwise any."""
     with _listen(port) as listener:
         app = FastAPI(openapi_url=None)
-        ui.page("/")(open_page)
+        ui.page("/", response_timeout=RECONNECT_SECONDS)(open_page)
         ui.run_with(
             app,
             title="tabrl lab",

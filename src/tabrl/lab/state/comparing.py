@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from threading import Event, Timer
 from typing import Any
+
+import numpy as np
 
 from tabrl import views
 from tabrl.diagnosis import Finding, doctor
@@ -35,6 +38,7 @@ class Outcome:
     verdicts: list[Verdict]
     returns: views.Chart
     shortfall: views.Chart | None  # regret or, in prediction, error; a loaded result may have none
+    file: str | None = None  # that it was loaded from
 
 
 class Comparer:
@@ -48,10 +52,13 @@ class Comparer:
             self._kept = _job(session), outcome_of(train(session, stop, progress))
         return self._kept[1]
 
+    def loaded_file(self, session: Session) -> str | None:
+        return self._kept[1].file if self._kept and self._kept[0] == _job(session) else None
+
     def load(self, session: Session, name: str, comparison: Comparison) -> None:
         outcome = outcome_of(comparison)
         caption = f"Loaded from {name}; change a setting to train again. {outcome.caption}"
-        self._kept = _job(session), replace(outcome, caption=caption)
+        self._kept = _job(session), replace(outcome, caption=caption, file=name)
         session.choose(tab="compare")
 
 
@@ -72,12 +79,13 @@ def train(session: Session, stop: Event, progress: Callable[[float], None]) -> C
     runs = len(agents) * settings.runs
     limits.check_limit("Agents times runs times episodes", runs * settings.budget, limits.MOST_EPISODES)
     limits.check_limit("Agents times runs times table size", runs * session.world.legal.size, limits.MOST_ENTRIES)
-    clock = Timer(limits.MOST_SECONDS, stop.set)
+    deadline = time.monotonic() + limits.MOST_SECONDS
+    clock = Timer(limits.MOST_SECONDS + 0.1, stop.set)
     clock.start()
     try:
         return compare(session.world, agents, stop=stop, progress=progress, **options_to_compare(session))
     except Interrupted:
-        if clock.is_alive():
+        if time.monotonic() < deadline:
             raise
         problem = f"Training took more than the lab's limit of {limits.MOST_SECONDS} seconds."
         raise InputError(f"{problem} Ask for fewer runs or episodes, or use the command line.") from None
@@ -96,6 +104,13 @@ def outcome_of(comparison: Comparison) -> Outcome:
     return Outcome(
         comparison, _caption(comparison, returns), list(map(_verdict, comparison, summary.agents)), returns, shortfall
     )
+
+
+def shortfall_title(comparison: Comparison) -> str:
+    if comparison[0].setup.about.predicts:
+        return "RMS error"
+    endless = any(np.isinf(result.error_curve).any() for result in comparison)
+    return "Regret (infinite, so not drawn, while any run loops)" if endless else "Regret of the greedy policy"
 
 
 def _caption(comparison: Comparison, returns: views.Chart) -> str:

@@ -12,10 +12,12 @@ from tabrl.model.source import Source
 from tabrl.training.recipes import Recipe, flags, keywords, quoted, world_words
 
 
-def recipe(session: Session) -> Recipe:
+def recipe(session: Session, loaded_file: str | None = None) -> Recipe:
     choices = session.choices
     gamma = {"gamma": session.best.gamma} if "gamma" in choices.options else {}
     match choices.tab:
+        case "compare" if loaded_file:
+            return Recipe(quoted(["tabrl", "show", loaded_file]), f"tabrl.load({loaded_file!r})")
         case "compare":
             options = _settled(session, choices.agents, options_to_compare(session))
             return _written("compare", session, choices.agents, options)

@@ -28,6 +28,7 @@ class Session:
     best: Solution
 
     def __init__(self, choices: Choices, closed: Event | None = None) -> None:
+        self.own_grid: Grid | None = None  # the latest that was painted or loaded, kept while others are visited
         self._closed = closed
         self._run: Run | None = None
         self._run_choices = choices
@@ -39,8 +40,9 @@ class Session:
         same_world = (old.world, old.sets, old.grid) == (new.world, new.sets, new.grid)
         self._adopt(new, self.world if same_world else _load(new))
 
-    def choose_world(self, name: str, grid: Grid | None = None) -> None:
+    def choose_world(self, world: str | Grid | None) -> None:
         """Start afresh in another world, at its own discount."""
+        name, grid = (world, None) if isinstance(world, str) else (Choices.world, world)
         options = {option: value for option, value in self.choices.options.items() if option != "gamma"}
         self.choose(world=name, sets={}, grid=grid, options=options, layer=None)
         self.restart()
@@ -108,6 +110,7 @@ class Session:
         if best is None or best.world is not world or best.gamma != gamma:
             best = solve(world, gamma)
         self.choices, self.world, self.settings, self.best = choices, world, settings, best
+        self.own_grid = choices.grid or self.own_grid
 
     def _new_run(self, **options: Any) -> Run:
         agent = self.choices.agent
@@ -118,7 +121,8 @@ class Session:
         assert run.world.layout and self.world.layout
         if not (run.stepper.steps or run.altered):
             return self._new_run()
-        if run.world.layout.cells.shape != self.world.layout.cells.shape:
+        # Another size has other states, and a predictor's policy belongs to the world that it was made for.
+        if run.algorithm.predicts or run.world.layout.cells.shape != self.world.layout.cells.shape:
             return self._new_run(initial=run.table_for(self.world))
         run.take_over(self.world)
         return run

@@ -163,4 +163,5 @@ def _remark(run: Run) -> str:
         how = "with the arrow keys" if run.world.layout else "it yourself"
         return f"Press Play or Move, or steer {how}. Each update appears here, with its numbers filled in."
     hidden = len(run.move.updates) - MOST_UPDATES
-    return f"And {hidden:,} more updates." if hidden > 0 else "" if run.move.updates else "This move made no update."
+    updates = f"And {hidden:,} more updates." if hidden > 0 else "" if run.move.updates else "This move made no update."
+    return updates + " The run is over: go back, restart, or give it more episodes." * run.stepper.finished

@@ -9,7 +9,7 @@ from nicegui import ui
 from tabrl.diagnosis.findings import Finding
 from tabrl.lab.charts import Plot
 from tabrl.lab.desk import Desk
-from tabrl.lab.state.comparing import Outcome, Verdict
+from tabrl.lab.state.comparing import Outcome, Verdict, shortfall_title
 from tabrl.lab.state.limits import MOST_AGENTS
 from tabrl.lab.tabs.base import Draw, Tab
 from tabrl.lab.widgets import Board, Figures, box, named
@@ -31,7 +31,7 @@ class CompareTab(Tab):
 
     def prepare(self) -> Draw:
         def report(fraction: float) -> None:
-            self.desk.progress = fraction
+            self.desk.progress = fraction if fraction < 1 else None  # the next agent may have to compile
 
         outcome = self.desk.comparer.outcome(self.desk.session, self.desk.worker.outdated, report)
         self.figure = self.result = outcome.comparison
@@ -43,8 +43,7 @@ class CompareTab(Tab):
         self._returns.show(outcome.returns, "Return while learning", "episode")
         self._shortfall_card.visible = outcome.shortfall is not None
         if outcome.shortfall:
-            title = "RMS error" if first.setup.about.predicts else "Regret of the greedy policy"
-            self._shortfall.show(outcome.shortfall, title, first.settings.unit[:-1])
+            self._shortfall.show(outcome.shortfall, shortfall_title(outcome.comparison), first.settings.unit[:-1])
         for place, card in enumerate(self._cards):
             card.visible = place < len(outcome.verdicts)
             if card.visible:
