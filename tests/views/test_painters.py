@@ -149,3 +149,9 @@ def test_a_notebook_shows_each_thing_once(monkeypatch):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     for cell in nbclient.execute(notebook).cells:
         assert sum(kind.startswith("image/") for output in cell.outputs for kind in output.get("data", ())) == 1
+
+
+def test_a_tight_picture_gives_the_room_of_a_missing_colour_bar_to_its_cells(cliff, best):
+    coloured = views.picture(cliff, q=best.q)
+    zooms = [compose(each, height=200, tight=True).zoom for each in (coloured, coloured.policy_only())]
+    assert compose(coloured, height=200).zoom == zooms[0] < zooms[1]

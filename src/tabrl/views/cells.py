@@ -89,6 +89,8 @@ class Cells:
         if picture.scale and self.wedges is None:
             known = ~np.isnan(picture.numbers)
             fill[known] = picture.scale.colours(picture.numbers[known])
+        elif picture.scale:
+            fill[picture.kinds == Cell.FLOOR] = rgb(picture.scale.blank)
         if not picture.sheet.is_map:
             fill[picture.kinds == Cell.WALL] = rgb(colours.PAPER)
             for action, colour in enumerate(self.action_colours()):
@@ -125,8 +127,7 @@ class Cells:
             yield Lines(frame[None], colours.RULE, 1 / self.zoom)
             return
         shown = self.centres(np.flatnonzero(self.picture.sheet.states >= 0))[:, None]
-        look = (colours.RULE, 1) if self.wedges is None else (colours.PAPER, 2)
-        yield Lines(shown + SQUARE, look[0], look[1] / self.zoom)
+        yield Lines(shown + SQUARE, colours.RULE, (1 if self.wedges is None else 2) / self.zoom)
         obstacles = self.centres(np.flatnonzero(self.picture.kinds == Cell.OBSTACLE))[:, None]
         yield Lines(obstacles + 0.93 * SQUARE, colours.WARNING, 0.05)
 
@@ -236,11 +237,11 @@ class Cells:
         elif self.wedges is not None and picture.scale and self.zoom >= FOR_WEDGE_TEXT * (1.6 if self.diagonal else 1):
             cells, actions = np.nonzero(~np.isnan(self.wedges))
             numbers = self.wedges[cells, actions]
-            size, room = (0.1, 0.27) if self.diagonal else (0.145, 0.33)
+            size, room = (0.1, 0.27) if self.diagonal else (0.16, 0.36)
             backgrounds = picture.scale.colours(numbers)
             for cell, action, number, on in zip(cells.tolist(), actions, numbers, backgrounds, strict=True):
                 edge = to_edge(self.headings[action])
-                yield self.label(cell, 0.64 * edge.real + 0.76j * edge.imag, short(number, 1), size, room, on)
+                yield self.label(cell, 0.62 * edge.real + 0.76j * edge.imag, short(number, 1), size, room, on)
 
     def actions(self) -> Iterator[Shape]:
         """The chosen actions in words or letters, where there are no arrows."""

@@ -15,11 +15,17 @@ SMALLEST_GRID = 40
 NARROWEST = 330
 
 
-def compose(picture: Picture, width: float = WIDTH, height: float = HEIGHT, caption: str | None = None) -> Scene:
-    """Lay a picture out within so many pixels. The cells lie in the same place whichever layer is shown."""
+def compose(
+    picture: Picture, width: float = WIDTH, height: float = HEIGHT, caption: str | None = None, tight: bool = False
+) -> Scene:
+    """Lay a picture out within so many pixels. The cells lie in the same place whichever layer is shown.
+
+    `tight` gives that up, and keeps no room for a colour bar or a note that this picture does not have.
+    """
     rows, columns = picture.layout.cells.shape
     above = margins.LINE * (1.1 if caption is None else 2.4 + caption.count("\n"))
-    below = margins.LINE * (2.3 + any(picture.layout.wind) + 2 * (not picture.sheet.is_map))
+    unused = (picture.scale is None) + (not picture.sheet.is_map and not picture.note)
+    below = margins.LINE * (2.3 + any(picture.layout.wind) + 2 * (not picture.sheet.is_map) - tight * unused)
     room = max(width - LEFT - RIGHT, SMALLEST_GRID), max(height - above - below, SMALLEST_GRID)
     zoom = min(room[0] / columns, room[1] / rows, LARGEST_CELL)
     if zoom >= 8:

@@ -19,7 +19,7 @@ ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 
 
 def to_svg(picture: Picture, **options: Any) -> str:
-    """A whole `<svg>` element with no scripts, styles or ids. `options` are `width`, `height` and `caption`."""
+    """A whole `<svg>` element with no scripts, styles or ids. `options` are those of `scene.compose`."""
     scene = compose(picture, **options)
     width, height = scene.size
     body = "".join(element for shape in scene.shapes for element in elements(shape, scene))
