@@ -1,8 +1,10 @@
 """A real lab, in a real Chromium."""
 
+import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -11,19 +13,29 @@ PATIENCE = 180_000  # milliseconds, since a first compile on a busy machine is s
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lab")
-    command = [sys.executable, "-m", "tabrl", "lab", "--port", "0", "--no-browser"]
-    with (
-        (folder / "errors").open("w") as errors,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=folder) as process,
-    ):
-        try:
-            process.address = next(word for word in process.stdout.readline().split() if word.startswith("http"))
-            yield process
-        finally:
-            process.terminate()
-    assert (folder / "errors").read_text() == ""
+def new_server(tmp_path_factory):
+    """Start a lab, with more environment variables. The test fails if it writes any error."""
+
+    @contextmanager
+    def new_server(**variables):
+        folder = tmp_path_factory.mktemp("lab")
+        command = [sys.executable, "-m", "tabrl", "lab", "--port", "0", "--no-browser"]
+        options = {"stdout": subprocess.PIPE, "text": True, "cwd": folder, "env": os.environ | variables}
+        with (folder / "errors").open("w") as errors, subprocess.Popen(command, stderr=errors, **options) as process:
+            try:
+                process.address = next(word for word in process.stdout.readline().split() if word.startswith("http"))
+                yield process
+            finally:
+                process.terminate()
+        assert (folder / "errors").read_text() == ""
+
+    return new_server
+
+
+@pytest.fixture(scope="module")
+def server(new_server):
+    with new_server() as process:
+        yield process
 
 
 @pytest.fixture(scope="module")

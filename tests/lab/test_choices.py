@@ -114,6 +114,12 @@ def test_a_comparison_is_bounded_in_size_and_in_time(monkeypatch):
         trained(opened("episodes=50000&epsilon=1"))
 
 
+def test_infinite_regret_is_charted_as_the_share_of_runs_that_have_any():
+    outcome = trained(opened("gamma=1&alpha=0.5&episodes=100&runs=20"))
+    assert outcome.shortfall_title == "Share of runs with regret"
+    assert outcome.shortfall.curves["sarsa"].mean[-1] == pytest.approx(1 - outcome.comparison["sarsa"].optimal.mean())
+
+
 @pytest.mark.parametrize("method", ["value-iteration", "policy-iteration"])
 def test_the_lookaheads_of_a_sweep_add_up(method):
     sweeps = Sweeps(tabrl.solve(tabrl.world("cliff", slip=0.25)), method)
@@ -122,6 +128,6 @@ def test_the_lookaheads_of_a_sweep_add_up(method):
     sweeps.look_aside(0, 1)
     assert sweeps.state == 25
     for each in sweeps.lookaheads():
-        assert eval(each.arithmetic.replace("×", "*")) == pytest.approx(float(each.value), rel=1e-3)
+        assert eval(f"({each.arithmetic.replace('×', '*')})") == pytest.approx(float(each.value), rel=1e-3)
     sweeps.go_to(10**6)
     assert sweeps.errors[sweeps.index] < 1e-5 < sweeps.errors[0]

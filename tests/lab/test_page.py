@@ -256,6 +256,15 @@ def test_a_bad_address_or_value_gets_a_message(open_lab):
     expect(page.get_by_role("textbox", name="γ discount")).to_have_value("0.9")
 
 
+def test_a_first_compile_shows_progress_and_the_page_still_answers(browser, new_server, tmp_path):
+    with new_server(TABRL_CACHE_DIR=str(tmp_path / "empty")) as server, browser.new_page() as page:
+        page.goto(f"{server.address}/?tab=compare")
+        expect(part(page, "progress")).to_contain_text("compiles")
+        page.keyboard.press("?")
+        expect(part(page, "keys")).to_be_visible()
+        expect(part(page, "progress")).to_be_visible()
+
+
 def test_two_pages_do_not_disturb_each_other(open_lab):
     first, second = open_lab(), open_lab()
     enter(second, "α step size", 0.5)

@@ -92,6 +92,7 @@ def test_an_update_is_written_with_its_numbers_and_lit():
     assert moment.workings == [
         stepping.Working("Q((3,0), up)", "+= 0.5 × (-1 + 0.9 × 0 - 0)", "0 → -0.5", "exact Q*: -7.4581")
     ]
+    assert np.argwhere(~np.isnan(moment.picture.wedges)).tolist() == [[36, UP], [36, RIGHT]]
     assert moment.picture.written == ((36, UP),)
     assert {cell for cell, _ in moment.picture.read} == {24}
     assert stepping.describe(session.run)[:2] == ("Move 2 in episode 1", "steered")

@@ -16,6 +16,8 @@ from tabrl.views import colours
 from tabrl.views.curves import Curve
 
 TEXT = {":fontSize": "rem(0.9)", "color": colours.FAINT}
+LEVEL = {":width": "rem(0.11)", "color": colours.INK}
+DASHES = {"dashed": [8, 5], "dotted": [2, 4]}
 MOST_POINTS = 170
 FEW_POINTS = 30  # each gets a dot
 SHORT_NUMBER = "(value) => Array.isArray(value) ? value[1] : String(+Number(value).toPrecision(4))"
@@ -33,13 +35,13 @@ class Plot:
     def show(self, chart: views.Chart, title: str, x_name: str, x_end: int | None = None) -> None:
         self._title.text = title
         curves = list(zip(chart.curves, map(_thinned, chart.curves.values()), cycle(colours.SERIES)))
-        levels = list(zip(chart.references.items(), cycle(("dashed", "dotted"))))
+        levels = list(zip(chart.references.items(), cycle(DASHES)))
         self._show_key(
             [(name, "solid", colour) for name, _, colour in curves if len(curves) > 1]
             + [(f"{name}: {level:.4g}", dash, colours.INK) for (name, level), dash in levels]
         )
         series = [each for name, curve, colour in curves for each in (_band(curve, colour), _line(name, curve, colour))]
-        lines = [{"yAxis": level, "lineStyle": {"type": dash, "color": colours.INK}} for (_, level), dash in levels]
+        lines = [{"yAxis": level, "lineStyle": {**LEVEL, "type": DASHES[dash]}} for (_, level), dash in levels]
         marks = {"data": lines, "symbol": "none", "silent": True, "label": {"show": False}, "precision": 6}
         self._chart.props["options"] = {
             "animation": False,
@@ -51,6 +53,7 @@ class Plot:
                 "nameTextStyle": TEXT,
                 ":nameGap": "rem(1.7)",
                 "minInterval": 1,
+                "min": 0,
                 "max": x_end,
                 "axisLine": {"onZero": False},
                 "splitLine": {"show": False},

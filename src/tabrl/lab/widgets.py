@@ -66,7 +66,7 @@ def follow(control: Any, value: Any, options: Any = None) -> None:
 
 def select(label: str, options: Any, change: Callable[[Any], object], **more: Any) -> ui.select:
     made = ui.select(options, label=label, **more).props(f"{FIELD} options-dense")
-    made.on("popup-hide", js_handler="() => setTimeout(release)")
+    made.style(f"--letters: {len(label)}").on("popup-hide", js_handler="() => setTimeout(release)")
     return on_edit(named(made, label.lower()), change)
 
 
@@ -96,6 +96,7 @@ class Entry(ui.input):
     def __init__(self, label: str, change: Callable[[str], object], hint: str = "") -> None:
         super().__init__(label)
         self.props(f"{FIELD} stack-label autocomplete=off").props["title"] = hint
+        self.style(f"--letters: {len(label)}")
         self._shown: str | None = None
         self.on("change", lambda event: self._send(change, str(event.args)))
 
@@ -144,11 +145,12 @@ class Code(ui.html):
 class Board(ui.element):
     """A picture that fills its box, drawn with as much detail as the box has room for."""
 
-    def __init__(self, name: str, description: str) -> None:
+    def __init__(self, name: str, description: str, tight: bool = False) -> None:
         super().__init__()
         self.classes("board").props(f'role=img aria-label="{description}"')
         self._picture: views.Picture | None = None
-        self._size: dict[str, float] = {}
+        self._tight = tight
+        self._options: dict[str, Any] = {}  # empty until it has been measured
         with named(self, name):
             self._svg = ui.html(sanitize=False)  # views.to_svg escapes every name
             measure = f"(box) => emit([box.width, box.height].map((side) => side * {USUAL_TEXT} / rem()))"
@@ -156,13 +158,13 @@ class Board(ui.element):
 
     def show(self, picture: views.Picture | None) -> None:
         self._picture = picture
-        self._svg.content = views.to_svg(picture, **self._size) if picture and self._size else ""
+        self._svg.content = views.to_svg(picture, **self._options) if picture and self._options else ""
 
     def on_cell(self, event: str, act: Callable[[tuple[int, int]], object]) -> None:
         """Call back with the cell under the pointer, during a press that began on the board."""
 
         def locate(x: float, y: float) -> None:
-            if self._picture and (cell := views.cell_at(self._picture, x, y, **self._size)):
+            if self._picture and (cell := views.cell_at(self._picture, x, y, **self._options)):
                 act(cell)
 
         emit = "(event) => grabbed(event) && emit(pointed(event))"
@@ -170,5 +172,5 @@ class Board(ui.element):
 
     def _resize(self, width: float, height: float) -> None:
         if width and height:  # a hidden one has neither
-            self._size = {"width": min(width, 4000), "height": min(height, 4000)}
+            self._options = {"width": min(width, 4000), "height": min(height, 4000), "tight": self._tight}
             self.show(self._picture)

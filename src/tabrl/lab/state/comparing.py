@@ -38,6 +38,7 @@ class Outcome:
     verdicts: list[Verdict]
     returns: views.Chart
     shortfall: views.Chart | None  # regret or, in prediction, error; a loaded result may have none
+    shortfall_title: str
     file: str | None = None  # that it was loaded from
 
 
@@ -96,21 +97,19 @@ def train(session: Session, stop: Event, progress: Callable[[float], None]) -> C
 def outcome_of(comparison: Comparison) -> Outcome:
     summary = comparison.summary
     returns = views.chart({result.label: result.returns for result in comparison}, references=plots.references(summary))
-    shortfall = None
-    if all(result.settings.grade_every for result in comparison):
-        curves = {result.label: result.error_curve for result in comparison}
-        checkpoints = max((result.checkpoints for result in comparison), key=len)
-        shortfall = views.chart(curves, references={"exact": 0}, x=checkpoints, window=1)
-    return Outcome(
-        comparison, _caption(comparison, returns), list(map(_verdict, comparison, summary.agents)), returns, shortfall
-    )
+    verdicts = list(map(_verdict, comparison, summary.agents))
+    return Outcome(comparison, _caption(comparison, returns), verdicts, returns, *_shortfall(comparison))
 
 
-def shortfall_title(comparison: Comparison) -> str:
-    if comparison[0].setup.about.predicts:
-        return "RMS error"
-    endless = any(np.isinf(result.error_curve).any() for result in comparison)
-    return "Regret (infinite, so not drawn, while any run loops)" if endless else "Regret of the greedy policy"
+def _shortfall(comparison: Comparison) -> tuple[views.Chart | None, str]:
+    if not all(result.settings.grade_every for result in comparison):
+        return None, ""
+    curves = {result.label: result.error_curve for result in comparison}
+    title = "RMS error" if comparison[0].setup.about.predicts else "Regret of the greedy policy"
+    if any(np.isinf(curve).any() for curve in curves.values()):  # at γ = 1, one run that loops makes the mean infinite
+        curves, title = {label: 1.0 * (curve != 0) for label, curve in curves.items()}, "Share of runs with regret"
+    checkpoints = max((result.checkpoints for result in comparison), key=len)
+    return views.chart(curves, references={"exact": 0}, x=checkpoints, window=1), title
 
 
 def _caption(comparison: Comparison, returns: views.Chart) -> str:

@@ -158,6 +158,8 @@ def painted(grid: Grid, cell: Position, brush: str, amount: float | None) -> Gri
         cells[starts] = floor
     elif starts[cell] and starts.sum() == 1:
         raise InputError("That would leave no start, so it was not done. Move the start first, with its brush.")
+    if brush == "reward" and amount is not None and amount < grid.step_reward:
+        tile = Tile("obstacle")  # which is drawn with a frame
     cells[cell], grid = _letter_for(grid, replace(tile, reward=amount), BRUSHES[brush].letters)
     return replace(grid, rows=tuple(map("".join, cells)))
 

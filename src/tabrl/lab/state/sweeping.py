@@ -117,7 +117,7 @@ class Sweeps:
             change = f"{shown(now.values[state])} → {shown(after.values[state])}"
             return f"The next sweep takes the largest: V({name}) goes {change}."
         old, new = (self.world.action_name(each.policy[state]) for each in (now, after))
-        return f"The next policy keeps {old} here." if old == new else f"The next policy changes from {old} to {new}."
+        return f'The next policy still takes "{old}".' if old == new else f'The next policy takes "{new}", not "{old}".'
 
     def _arithmetic(self, action: int) -> str:
         outcomes, terms = self.world.outcomes(self.state, action), []
@@ -125,7 +125,7 @@ class Sweeps:
             target = shown(reward) if ended else f"{shown(reward)} + {self.best.gamma:g} × {self._value(state)}"
             terms.append(target if len(outcomes) == 1 else f"{chance:.3g} × ({target})")
         more = len(outcomes) - len(terms)
-        return " + ".join([*terms, *[f"{more:,} more"] * (more > 0)])
+        return "\n+ ".join([*terms, *[f"{more:,} more"] * (more > 0)])
 
     def _value(self, state: int) -> str:
         value = self.sweep.values[state]

@@ -9,7 +9,7 @@ from nicegui import ui
 from tabrl.diagnosis.findings import Finding
 from tabrl.lab.charts import Plot
 from tabrl.lab.desk import Desk
-from tabrl.lab.state.comparing import Outcome, Verdict, shortfall_title
+from tabrl.lab.state.comparing import Outcome, Verdict
 from tabrl.lab.state.limits import MOST_AGENTS
 from tabrl.lab.tabs.base import Draw, Tab
 from tabrl.lab.widgets import Board, Figures, box, named
@@ -43,7 +43,7 @@ class CompareTab(Tab):
         self._returns.show(outcome.returns, "Return while learning", "episode")
         self._shortfall_card.visible = outcome.shortfall is not None
         if outcome.shortfall:
-            self._shortfall.show(outcome.shortfall, shortfall_title(outcome.comparison), first.settings.unit[:-1])
+            self._shortfall.show(outcome.shortfall, outcome.shortfall_title, first.settings.unit[:-1])
         for place, card in enumerate(self._cards):
             card.visible = place < len(outcome.verdicts)
             if card.visible:
@@ -60,7 +60,7 @@ class Card(ui.element):
                 self._title = ui.label().classes("heading agent")
                 self._figures = Figures()
             with box("grow details"):
-                self._board = Board(f"policy {place}", "The greedy policy of the median run")
+                self._board = Board(f"policy {place}", "The greedy policy of the median run", tight=True)
                 self._findings = box("scrolls findings", "findings").props("tabindex=0")
         self.visible = False
 

@@ -20,7 +20,13 @@ from tabrl.worlds import Grid
 
 
 class PaintTab(Tab):
-    keys: ClassVar = {"Arrows": "move the cursor", "Enter": "paint at the cursor", "L": "the next brush", "U": "undo"}
+    keys: ClassVar = {
+        "Arrows": "move the cursor",
+        "Enter": "paint at the cursor",
+        "L": "the next brush",
+        "U": "undo",
+        "Space and so on": "as in Step",
+    }
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -52,7 +58,7 @@ class PaintTab(Tab):
         with box("bar"):
             self._rows = Entry("Rows", lambda text: self.desk.do(lambda: self._painter.resize(rows=text)))
             self._columns = Entry("Columns", lambda text: self.desk.do(lambda: self._painter.resize(columns=text)))
-            self._step_reward = Entry("Step reward", self._with(Painter.set_step_reward)).classes("wide")
+            self._step_reward = Entry("Step reward", self._with(Painter.set_step_reward))
             self._slip = Entry("Slip", self._with(Painter.set_slip), "The chance of moving sideways instead")
             self._slip_slider = Slider("Slip", self._with(Painter.set_slip), 0, 1, 0.05)
 

@@ -26,6 +26,7 @@ LAYERS = {
     "table": "Table",
 }
 WIDE = 2  # a map this many times as wide as it is tall leaves room for the chart beneath it
+FIRST_EPISODES = 10  # that the chart has room for from the start
 MOST_BUTTONS = 6  # with more actions than this, steering is by a list
 
 
@@ -88,7 +89,8 @@ class StepTab(Tab):
         self._explanation.show(run, moment)
         if self._charted != (charted := (self.desk.session.truth, run.stepper.episodes, moment.figures["last return"])):
             self._charted, chart = charted, stepping.chart_of(moment)
-            self._returns.show(chart, "Return" + f" (mean of {chart.window:,})" * (chart.window > 1), "episode")
+            title = "Return" + f" (mean of {chart.window:,})" * (chart.window > 1)
+            self._returns.show(chart, title, "episode", x_end=max(run.stepper.episodes, FIRST_EPISODES))
 
     def _show_table(self, titles: list[str], rows: list[list[str]]) -> None:
         self._table.columns = [{"name": str(i), "field": str(i), "label": title} for i, title in enumerate(titles)]
