@@ -89,7 +89,7 @@ def memory(counts):
     peaks = []
     for runs in counts:
         with tempfile.TemporaryDirectory() as folder:
-            words = f"sweep cliff sarsa --alpha 0.1,0.2,0.3,0.4,0.5 --episodes 100 --runs {runs // 5} --out".split()
+            words = f"sweep cliff sarsa --alpha 0.1,0.2,0.3,0.4,0.5 --episodes 20 --runs {runs // 5} --out".split()
             command = psutil.Popen([sys.executable, "-m", "tabrl", *words, folder], **QUIET)
             peaks.append(0)
             while command.poll() is None:

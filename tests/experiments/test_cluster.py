@@ -90,6 +90,13 @@ def test_results_are_the_same_bit_for_bit_with_a_user_s_own_code(cluster, tmp_pa
         assert_same(small_sweep(cluster=given, **job), expected)
     assert not trained
 
+    class Unreadable(jobs[-1]["world"][1].__class__):
+        def step(self, action):
+            raise FileNotFoundError("prizes.txt")
+
+    with pytest.raises(FileNotFoundError, match="prizes"):
+        small_sweep(Unreadable(), cluster=cluster.client)
+
 
 @pytest.mark.slow
 def test_a_worker_that_dies_costs_only_its_unfinished_work(cluster, tmp_path):

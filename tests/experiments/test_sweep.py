@@ -61,6 +61,7 @@ def test_fresh_seeds_remove_the_winner_s_luck():
 def test_how_runs_are_cut_into_pieces_changes_no_bit(world, agent, options, monkeypatch):
     whole = small_sweep(world, agent, workers=1, runs=9, **options)
     monkeypatch.setattr(work, "PIECE_BYTES", 1)
+    monkeypatch.setattr(work, "LANES_BYTES", 1)
     assert_same(whole, small_sweep(world, agent, workers=3, runs=9, **options))
 
 

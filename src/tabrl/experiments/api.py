@@ -39,7 +39,7 @@ def sweep(world: Any, *agents: Any, progress: bool | Report = True, stop: Event 
     out: a folder for the work and the reports, or True to have one named. The same call carries on from what is there.
     workers: threads; all cores by default.
     cluster: a Dask client, or a scheduler's address, to do the work in place of threads.
-    progress, stop: as for `train`. Stopping saves what is finished, and raises KeyboardInterrupt.
+    progress, stop: as for `train`. Stopping raises KeyboardInterrupt, and what was finished stays in `out`.
     """
     if not agents and isinstance(world, str | os.PathLike) and Path(world).suffix.lower() == ".toml":
         options = _overridden(read_file(world), options)

@@ -86,6 +86,10 @@ class Workers:
             return self.client.submit(self.task, self.parcel, order, key=f"tabrl-sweep-{uuid.uuid4().hex}")
 
     def gather(self, futures: list[Any]) -> list[tuple[list[Done], float]]:
+        for failure in (future.exception() for future in futures if future.status == "error"):
+            if isinstance(failure, distributed.KilledWorker):
+                raise InputError(f"Every worker that took one task died. Give them more memory. {CARRY_ON}.")
+            raise failure
         with _explained():
             replies = self.client.gather(futures) if futures else []
         for reply in replies:
@@ -127,25 +131,23 @@ def _refuse(reply: object, worker: str) -> None:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except distributed.KilledWorker as error:
-        raise InputError(f"Every worker that took one task died. Give them more memory. {CARRY_ON}.") from error
     except (OSError, CancelledError, distributed.client.ClosedClientError) as error:
         raise InputError(f"The connection to the Dask scheduler was lost. {CARRY_ON}.") from error
 
 
 def serve(parcel: bytes, order: bytes) -> bytes:
     """What a worker does for one task."""
-    return pickle.dumps(work_on(_unpack(parcel), *pickle.loads(order)))
+    settings, registered = _unpack(parcel)
+    gymnasium.registry.update(registered)
+    return pickle.dumps(work_on(settings, *pickle.loads(order)))
 
 
 @lru_cache(maxsize=2)
-def _unpack(parcel: bytes) -> list[Setting]:
+def _unpack(parcel: bytes) -> tuple[list[Setting], dict[str, EnvSpec]]:
     try:
-        settings, registered = pickle.loads(parcel)
+        return pickle.loads(parcel)  # type: ignore[no-any-return]
     except ImportError as error:
         raise InputError(f"A worker cannot import {error.name}. Install it on every machine.") from None
-    gymnasium.registry.update(registered)
-    return settings  # type: ignore[no-any-return]
 
 
 class Packer(cloudpickle.Pickler):  # type: ignore[misc]

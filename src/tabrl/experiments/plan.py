@@ -186,7 +186,7 @@ def _is_plain(value: Any) -> bool:
 
 def _measure(rank_by: str | None, candidates: Sequence[Candidate], places: Sequence[Place]) -> Measure:
     predicts = candidates[0].algorithm.predicts
-    name = ("error" if predicts else "return") if rank_by is None else str(rank_by)
+    name = ("error" if predicts else "return") if rank_by is None else spelled(rank_by)
     measure = RANKINGS.get(name) or MEASURES.get(name.replace("-", "_"))
     if not measure:
         raise unknown("ranking", rank_by, RANKINGS)

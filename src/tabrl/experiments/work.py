@@ -26,7 +26,8 @@ FLAGS = ("optimal", "loops", "diverged")
 RUN = np.dtype([(name, kind) for names, kind in ((FIGURES, "<f8"), (COUNTS, "<i8"), (FLAGS, "?")) for name in names])
 
 PIECE_STEPS = 20_000_000
-PIECE_BYTES = 2**24
+PIECE_BYTES = 2**22
+LANES_BYTES = 2**28  # runs go several times faster side by side, which is worth this much memory
 
 
 class Piece(NamedTuple):
@@ -56,9 +57,9 @@ def piece_size(setup: Setup, fair_share: int) -> int:
     if not isinstance(world, MDP):
         return 1
     episode = min(world.n_states, world.episode_cap) if world.episodic else world.episode_cap  # a guess at its steps
-    memory = setup.first_q.nbytes + settings.budget * EPISODE.itemsize
-    runs = min(PIECE_STEPS // (settings.steps or settings.budget * episode), fair_share)
-    return max(1, min(max(LANES, runs - runs % LANES), PIECE_BYTES // memory))
+    memory = setup.first_q.nbytes + (settings.episodes or settings.budget // episode) * EPISODE.itemsize
+    runs = min(PIECE_STEPS // (settings.steps or settings.budget * episode), PIECE_BYTES // memory, fair_share)
+    return max(1, runs - runs % LANES, min(LANES, LANES_BYTES // memory))
 
 
 def work_on(

@@ -27,7 +27,7 @@ class Worth(NamedTuple):
 
     def at(self, states: Ints) -> "Worth":
         # Indexing would lay the result out by columns, and then a run's sum would depend on how many runs there are.
-        return Worth(*(each.take(states, axis=-1) for each in self))
+        return Worth(self.values.take(states, -1), self.sizes.take(states, -1), self.loops.take(states, -1))
 
 
 class Terms(NamedTuple):
