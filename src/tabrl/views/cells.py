@@ -41,6 +41,8 @@ class Cells:
         self.side = 1 if zoom >= FOR_ARROWS else math.ceil(BLOCK / zoom)
         self.blocks = picture.in_blocks(self.side if picture.has_policy else 1)
         self.wedges = picture.wedges if zoom >= FOR_WEDGES else None
+        # Where a wedge is missing, the floor would pass for the lowest value.
+        self.greyed = self.wedges is not None and picture.scale is not None and not picture.scale.amount
         self.numbered = picture.scale is not None and self.wedges is None and zoom >= FOR_TEXT
         self.headings = [complex(right, down) / (math.hypot(down, right) or 1) for down, right in self.layout.moves]
         self.diagonal = any(down and right for down, right in self.layout.moves)
@@ -89,8 +91,8 @@ class Cells:
         if picture.scale and self.wedges is None:
             known = ~np.isnan(picture.numbers)
             fill[known] = picture.scale.colours(picture.numbers[known])
-        elif picture.scale:
-            fill[picture.kinds == Cell.FLOOR] = rgb(picture.scale.blank)
+        elif self.greyed:
+            fill[picture.kinds == Cell.FLOOR] = rgb(colours.UNKNOWN)
         if not picture.sheet.is_map:
             fill[picture.kinds == Cell.WALL] = rgb(colours.PAPER)
             for action, colour in enumerate(self.action_colours()):
@@ -127,7 +129,8 @@ class Cells:
             yield Lines(frame[None], colours.RULE, 1 / self.zoom)
             return
         shown = self.centres(np.flatnonzero(self.picture.sheet.states >= 0))[:, None]
-        yield Lines(shown + SQUARE, colours.RULE, (1 if self.wedges is None else 2) / self.zoom)
+        colour, width = (colours.PAPER, 2) if self.greyed else (colours.RULE, 1)
+        yield Lines(shown + SQUARE, colour, width / self.zoom)
         obstacles = self.centres(np.flatnonzero(self.picture.kinds == Cell.OBSTACLE))[:, None]
         yield Lines(obstacles + 0.93 * SQUARE, colours.WARNING, 0.05)
 
@@ -187,7 +190,7 @@ class Cells:
             elif self.wedges is not None and shown.scale:
                 on_wedge = ink_on(shown.scale.colours(np.nan_to_num(self.wedges[chosen, action], nan=-np.inf)))
                 yield stamps(
-                    heading * (0.2 + 0.3 * ARROW if self.diagonal else 0.09 + 0.12 * POINTER), places[chosen], on_wedge
+                    heading * (0.2 + 0.3 * ARROW if self.diagonal else 0.05 + 0.12 * POINTER), places[chosen], on_wedge
                 )
             elif self.numbered:
                 yield stamps(0.82 * to_edge(heading) + 0.15 * heading * POINTER, places[chosen], ink[chosen])

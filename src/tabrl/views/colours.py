@@ -15,7 +15,7 @@ PAPER = "#ffffff"
 INK = "#1b1f24"
 FAINT = "#667080"
 RULE = "#cdd3da"
-UNTRIED = "#e3dfd5"
+UNKNOWN = "#e3dfd5"
 ROUTE = "#f5b041"
 AGENT = "#cc3d8f"
 WARNING = "#d55e00"
@@ -60,7 +60,7 @@ class Scale:
     high: float
     ramp: tuple[str, ...]
     logarithmic: bool
-    blank: str = TERRAIN[Cell.FLOOR]  # for a wedge with no number
+    amount: bool = False  # where there is no number, it is zero and not unknown
 
     def colours(self, numbers: Floats) -> Pixels:
         above, whole = numbers.clip(self.low, self.high) - self.low, self.high - self.low or 1.0

@@ -35,7 +35,7 @@ class Layer:
             limits = (0.0 if self.amount else low), high
         elif not (np.shape(limits) == (2,) and np.isfinite(limits).all() and limits[0] <= limits[1]):
             raise InputError(f"scale is {limits}. Give two finite numbers, the lower first.")
-        return Scale(self.title, *limits, self.ramp, self.logarithmic)
+        return Scale(self.title, *limits, self.ramp, self.logarithmic, self.amount)
 
 
 LAYERS = {
