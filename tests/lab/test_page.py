@@ -112,7 +112,8 @@ def test_arrow_keys_steer(open_lab):
 
 def test_play_pauses_speeds_up_and_ends_where_train_does(open_lab):
     page = open_lab("agent=sarsa&episodes=300")
-    page.keyboard.press("Space")
+    press(page, "Restart")
+    page.keyboard.press("Space")  # a button that was clicked does not keep the key
     expect(part(page, "moves")).not_to_have_text("0")
     press(page, "Pause")
     pick(page, "speed", "100 episodes/s")
@@ -254,6 +255,18 @@ def test_a_bad_address_or_value_gets_a_message(open_lab):
     enter(page, "γ discount", 3)
     expect(part(page, "message")).to_contain_text("gamma must be")
     expect(page.get_by_role("textbox", name="γ discount")).to_have_value("0.9")
+
+
+def test_a_slider_dragged_to_a_refused_value_springs_back(open_lab):
+    page = open_lab("world=jump-grid&tab=plan")
+    slider = page.get_by_role("slider", name="gamma")
+    track = slider.bounding_box()
+    page.mouse.move(track["x"] + 0.9 * track["width"], middle := track["y"] + track["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(track["x"] + 2 * track["width"], middle, steps=3)
+    page.mouse.up()
+    expect(part(page, "message")).to_be_visible()
+    expect(slider).not_to_have_attribute("aria-valuenow", "1")
 
 
 def test_a_first_compile_shows_progress_and_the_page_still_answers(browser, new_server, tmp_path):

@@ -32,9 +32,15 @@ document.addEventListener("keydown", (event) => {
 
 // A control that was worked with the pointer gives the keys back.
 let pointing = false;
-const release = () => pointing && document.activeElement.closest(".q-slider, .q-select, .q-tab") && document.activeElement.blur();
-document.addEventListener("keydown", () => (pointing = false), true);
-document.addEventListener("pointerup", (event) => {
-  pointing = true;
-  if (event.target.closest?.(".q-slider, .q-tab")) setTimeout(release);
-}, true);
+function release() {
+  if (pointing && document.activeElement.closest(".q-btn, .q-slider, .q-select, .q-tab")) document.activeElement.blur();
+}
+addEventListener("keydown", () => (pointing = false), { capture: true });
+addEventListener(
+  "pointerup",
+  (event) => {
+    pointing = true;
+    if (!event.target.closest?.(".q-select, .q-menu")) setTimeout(release); // a list lets go when it closes
+  },
+  { capture: true },
+);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from importlib.resources import files
 
 from fastapi import Request
@@ -22,6 +23,8 @@ from tabrl.views.colours import SERIES
 
 TABS: dict[str, type[Tab]] = {"step": StepTab, "compare": CompareTab, "paint": PaintTab, "plan": PlanTab}
 BEAT = 0.02  # seconds between looks at the clock
+LONGEST_FRAME = 0.4
+COMPILING = "Working. The first use of an algorithm compiles it, just once."
 PATIENCE = 0.5  # work that ends sooner shows no progress
 
 
@@ -57,9 +60,9 @@ class Page:
             self._add_header()
         ui.on("key", lambda event: self._press(str(event.args)))
         ui.timer(BEAT, self._beat)
+        self._client.on_delete(self.desk.worker.close)
 
     async def work(self) -> None:
-        self._client.on_delete(self.desk.worker.close)
         try:
             with self._root:
                 await self.desk.worker.work(self._draw)
@@ -114,9 +117,7 @@ class Page:
         self._waiting.visible = now - self._last_idle > PATIENCE
         if self._waiting.visible:
             training = desk.progress is not None
-            self._doing.text = (
-                "Training" if training else "Working. The first use of an algorithm compiles it, just once."
-            )
+            self._doing.text = "Training" if training else COMPILING
             self._bar.value, self._bar.props["indeterminate"] = round(desk.progress or 0, 2), not training
 
     async def _draw(self) -> None:
@@ -131,7 +132,9 @@ class Page:
             self._menus.show(self._tabs[self._tab], session.world)
         repeat = recipe(session, self.desk.comparer.loaded_file(session))
         self._recipe["command"].text, self._recipe["Python"].text = repeat.command or "", repeat.python
-        self._last_idle = time.monotonic()
+        self._last_idle, self._waiting.visible = time.monotonic(), False
+        with suppress(TimeoutError):  # wait for the browser, so that a slow one gets fewer frames and not a backlog
+            await self._client.run_javascript("true", timeout=LONGEST_FRAME)
 
     def _show_choices(self) -> None:
         choices = self.desk.session.choices

@@ -22,7 +22,7 @@ FIELD = "dense outlined hide-bottom-space"
 
 
 def box(classes: str = "", name: str | None = None) -> ui.element:
-    """`name` is for tests and for those who script the page."""
+    """`name` is how tests find it."""
     return named(ui.element().classes(classes), name)
 
 
@@ -76,18 +76,24 @@ def toggle(label: str, options: Any, change: Callable[[Any], object]) -> ui.togg
 
 
 class Slider(ui.slider):
+    LOOPBACK = False  # a late echo from the server would pull it back
+
     def __init__(self, label: str, change: Callable[[Any], object], low: float, high: float, step: float = 1) -> None:
         super().__init__(min=low, max=high, step=step, value=low)
         self.props["aria-label"] = label
-        self.held = False
-        self.on("pan", lambda event: setattr(self, "held", event.args == "start"))
-        on_edit(named(self.props("dense"), f"{label} slider"), change)
+        self._held, self._change = False, change
+        on_edit(self.props("dense"), change).on("pan", lambda event: self._pan(event.args))
 
     def show(self, value: float, high: float | None = None) -> None:
         """While it is being dragged, it is ahead of the page, and stays there."""
-        if not self.held:
+        if not self._held:
             with following(self):
                 self.max, self.value = self.max if high is None else high, value
+
+    def _pan(self, phase: str) -> None:
+        self._held = phase == "start"
+        if not self._held:
+            self._change(self.value)  # once more, so that it springs back if that value is refused
 
 
 class Entry(ui.input):
@@ -137,9 +143,8 @@ class Code(ui.html):
         self.classes("scrolls code").props("tabindex=0")
 
     def show(self, python: str) -> None:
-        self.content = highlight(
-            python, PythonLexer(), HtmlFormatter(noclasses=True, nobackground=True, linespans="line")
-        )
+        formatter = HtmlFormatter(noclasses=True, nobackground=True, linespans="line")
+        self.content = highlight(python, PythonLexer(), formatter)
 
 
 class Board(ui.element):

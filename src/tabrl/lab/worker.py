@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from threading import Event
 from typing import TypeVar
 
@@ -51,7 +51,8 @@ class Worker:
             self._wake.clear()
             self.outdated = Event()
             if not self.closed.is_set():
-                await draw()
+                with self._reporting():
+                    await draw()
             self.idle = not self._waiting
 
     async def attempt(self, work: Callable[[], Made]) -> Made | None:
@@ -62,11 +63,16 @@ class Worker:
                 return work()
             return None
 
-        try:
+        with self._reporting():
             return await asyncio.to_thread(until_stopped)
+        return None
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
         except InputError as error:
             self._complain(str(error))
         except Exception as error:  # one fault must not end the page
             logging.getLogger(__name__).exception("The lab met a fault.")
             self._complain(f"tabrl met a fault of its own ({type(error).__name__}). The terminal has the details.")
-        return None

@@ -17,7 +17,6 @@ from tabrl.training import Move, Result
 from tabrl.training.report import number
 from tabrl.training.terms import Entry, Update, shown
 from tabrl.training.trace import describe_update
-from tabrl.views.colours import UNTRIED
 
 MOST_UPDATES = 12  # that are written out
 MOST_LIT = 200
@@ -121,16 +120,16 @@ def _picture(run: Run, truth: Truth, state: int, layer: str, mark_wrong: bool) -
         read=sorted(places(entry for update in updates for entry in update.read) - written),
         written=sorted(written),
     )
-    return _with_untouched_blank(picture, run) if layer == "q" else picture
+    return _with_untried_grey(picture, run) if layer == "q" else picture
 
 
-def _with_untouched_blank(picture: views.Picture, run: Run) -> views.Picture:
+def _with_untried_grey(picture: views.Picture, run: Run) -> views.Picture:
     """So that learning is seen to spread, also where the first value is the darkest."""
     assert picture.scale and picture.wedges is not None
     first = run.settings.initial or 0.0
-    untouched = (run.stepper.visits == 0) & (run.stepper.q == first)
-    scale = replace(picture.scale, title=f"Q (grey: untried, so {shown(first)})", blank=UNTRIED)
-    return replace(picture, wedges=np.where(untouched, np.nan, picture.wedges), scale=scale)
+    untried = (run.stepper.visits == 0) & (run.stepper.q == first)
+    scale = replace(picture.scale, title=f"Q (grey: untried, so {shown(first)})")
+    return replace(picture, wedges=np.where(untried, np.nan, picture.wedges), scale=scale)
 
 
 def _figures(result: Result) -> dict[str, str]:

@@ -32,12 +32,13 @@ class PaintTab(Tab):
         super().__init__(desk)
         self._cursor: Position | None = None  # it appears once a key is used
         with box("card stack main"):
-            with box("bar"):
+            with box("bar") as self._tools:
                 names = {name: name.capitalize() for name in BRUSHES}
                 self._brushes = toggle("Brush", names, self._with(Painter.set_brush))
                 self._amount = Entry("Reward", self._with(Painter.set_amount))
                 self._undo = button("Undo", "undo", lambda: self.press("u"), "Take back the last edit (U)")
-            ui.label("Click or drag to paint. The numbers, arrows and route are the exact solution.").classes("faint")
+            self._guide = ui.label("Click or drag to paint. The numbers, arrows and route are the exact solution.")
+            self._guide.classes("faint")
             self._board = Board("paint board", "The world and its exact solution. Arrows move a cursor; Enter paints")
             self._board.classes("paintable")
             self._board.on("pointerdown", lambda: desk.do(lambda: self._painter.begin_stroke()), args=[])
@@ -55,7 +56,7 @@ class PaintTab(Tab):
             self._player = player.Player(desk)
 
     def _add_rules(self) -> None:
-        with box("bar"):
+        with box("bar") as self._rules:
             self._rows = Entry("Rows", lambda text: self.desk.do(lambda: self._painter.resize(rows=text)))
             self._columns = Entry("Columns", lambda text: self.desk.do(lambda: self._painter.resize(columns=text)))
             self._step_reward = Entry("Step reward", self._with(Painter.set_step_reward))
@@ -80,6 +81,7 @@ class PaintTab(Tab):
             self._agent.show(moment.picture)
             self._figures.show(moment.figures)
             self._player.show()
+            self._tools.visible = self._guide.visible = self._rules.visible = grid is not None
             if isinstance(grid, Grid):
                 self._show_tools(grid)
 
