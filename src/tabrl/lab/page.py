@@ -35,7 +35,8 @@ async def open_page(request: Request) -> None:
     page = Page()
     page.desk.open(request.query_params)
     await ui.context.client.connected()  # a request with no page behind it starts no work
-    background_tasks.create(page.work(), name="lab page")
+    if not page.desk.worker.closed.is_set():
+        background_tasks.create(page.work(), name="lab page")
 
 
 class Page:
