@@ -1,5 +1,8 @@
 """What a sweep trains, and how it ranks."""
 
+import gc
+import weakref
+
 import gymnasium
 import numpy as np
 import pytest
@@ -9,6 +12,8 @@ import tabrl
 from tabrl.experiments import work
 from tabrl.experiments.plan import plan
 from tabrl.experiments.request import Request
+from tabrl.planning import grading
+from tabrl.training.learner import Learner
 
 
 def labels(world, *agents, **options):
@@ -73,10 +78,10 @@ def test_steps_until_optimal_counts_those_that_never_get_there():
         alone = tabrl.train("cliff", **row.setting.setup.settings.as_options())
         for run, gradings in enumerate(alone.arrays["checkpoints"]):
             expected = alone.steps[run] if alone.optimal[run] else np.inf
-            for grading in gradings[::-1] if alone.optimal[run] else ():
-                if not grading["optimal"]:
+            for each in gradings[::-1] if alone.optimal[run] else ():
+                if not each["optimal"]:
                     break
-                expected = grading["steps"]
+                expected = each["steps"]
             assert row.sample.records["steps_to_optimal"][run] == expected
 
 
@@ -118,6 +123,24 @@ def test_a_rule_that_cannot_compile_stops_the_sweep_at_once(trained):
     with pytest.raises(tabrl.InputError, match="a step has no bonus"):
         small_sweep(agent=broken, alpha=np.linspace(0.1, 1, 50), workers=1)
     assert len(trained) <= 3
+
+
+def test_threads_compile_a_rule_once_for_all_its_settings(monkeypatch):
+    def new_rule(agent, step):
+        agent.q[step.state, step.action] += agent.alpha * step.reward
+
+    made, real = [], Learner._kernel
+    monkeypatch.setattr(Learner, "_kernel", lambda *given, **named: made.append(1) or real(*given, **named))
+    small_sweep(agent=new_rule, epsilon=[0.1, 0.2, 0.3], episodes=2, workers=4)
+    assert len(made) == 1
+
+
+def test_a_world_is_solved_once_and_not_kept_alive(monkeypatch):
+    solved, real = [], grading.exact_optimum
+    monkeypatch.setattr(grading, "exact_optimum", lambda problem: solved.append(1) or real(problem))
+    world = weakref.ref(small_sweep(workers=1, rank_by="steps").rows[0].setting.setup.world)
+    gc.collect()
+    assert (len(solved), world()) == (1, None)
 
 
 def test_an_option_multiplies_only_those_that_take_it():

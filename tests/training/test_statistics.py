@@ -121,6 +121,7 @@ def test_failed_runs_count_as_worst():
     assert np.isnan(interquartile_mean(STEPS_TO_OPTIMAL, hasty).mean)
     assert interquartile_mean(STEPS_TO_OPTIMAL, hasty[10:]).mean == 10
     assert "hasty did not end optimal in 15 runs, and steady in 0" in next(verdicts([lead]))
+    assert "In the other runs, hasty is better by 959" in next(verdicts([lead]))
 
 
 @pytest.mark.parametrize(

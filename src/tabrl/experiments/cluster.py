@@ -11,6 +11,7 @@ import sys
 import sysconfig
 import time
 import uuid
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
@@ -46,8 +47,12 @@ def workers_of(cluster: Any, settings: Sequence[Setting]) -> Iterator[Crew]:
     """`cluster` is a Dask client, which is left open; or a scheduler's address; or a cluster, as of dask-jobqueue."""
     parcel = pack(settings)
     with ExitStack() as stack:
-        client = cluster if isinstance(cluster, distributed.Client) else stack.enter_context(_connect(cluster))
-        yield Workers(client, parcel)
+        if not isinstance(cluster, distributed.Client):
+            log = logging.getLogger("distributed.client")  # it would bury our one line under its tracebacks
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
+            cluster = stack.enter_context(_connect(cluster))
+        yield Workers(cluster, parcel)
 
 
 def _connect(cluster: Any) -> Any:
@@ -65,7 +70,8 @@ class Workers:
     def __init__(self, client: Any, parcel: bytes) -> None:
         self.client, self.task = client, _task_for_this_version()
         self._cores, self._counted = -1, -math.inf
-        with _explained():
+        with _explained(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
             for address, problem in client.run(self.task).items():
                 _refuse(problem, f"The worker at {address}")
             # Made by a task, and not scattered, so that it outlives the workers that hold it.

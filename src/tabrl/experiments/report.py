@@ -50,10 +50,12 @@ def answer(contest: Contest) -> list[str]:
     measure, runs = winner.measure, many(winner.runs, "fresh run")
     if all(row.failed == row.runs for row in contest.ranking.rows):
         return [f"No winner on {title}: every run of every setting {measure.failure}."]
+    unsure = sum(not difference.real for difference in contest.ranking.differences.values())
+    doubt = f" ({many(unsure, 'other')} could be as good)" if unsure else ""
     failures = f" {winner.failed:,} of them {measure.failure}." if winner.failed else ""
     figure = f"{measure.title} {_mean(winner)}" if winner.failed < winner.runs else f"no {measure.title}"
     return [
-        f"Best on {title}: {winner.setting.label}",
+        f"Best on {title}: {winner.setting.label}{doubt}",
         f"Tried again, in {runs}: {figure}.{failures}",
         *verdicts(contest.differences),
     ]

@@ -85,7 +85,8 @@ def _lead(lead: Difference) -> str:
     verdict = "real, not noise" if lead.real else "could be noise"
     if lead.failed_ahead != lead.failed_behind:
         counts = f"{behind} {MEASURES[lead.measure].failure} in {many(lead.failed_behind, 'run')}"
-        return f"{counts}, and {ahead} in {lead.failed_ahead:,}. The lead of {ahead} {'is ' * lead.real}{verdict}"
+        rest = f". In the other runs, {behind} is better by {number(-lead.gap.mean)}" if lead.gap.high < 0 else ""
+        return f"{counts}, and {ahead} in {lead.failed_ahead:,}. The lead of {ahead} {'is ' * lead.real}{verdict}{rest}"
     if math.isnan(lead.gap.mean) or not lead.gap.mean:
         return f"no difference between {ahead} and {behind}"
     return f"{ahead} {'beats' if lead.real else 'leads'} {behind} by {interval(lead.gap)}: {verdict}"
