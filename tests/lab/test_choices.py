@@ -131,3 +131,8 @@ def test_the_lookaheads_of_a_sweep_add_up(method):
         assert eval(f"({each.arithmetic.replace('×', '*')})") == pytest.approx(float(each.value), rel=1e-3)
     sweeps.go_to(10**6)
     assert sweeps.errors[sweeps.index] < 1e-5 < sweeps.errors[0]
+
+
+def test_a_sweeps_error_leaves_out_the_cells_that_nobody_stands_on():
+    best = tabrl.solve(tabrl.world("cliff", slip=0.25))
+    assert Sweeps(best, "value-iteration").errors[0] == abs(best.values[:37]).max() < abs(best.values).max()

@@ -165,3 +165,15 @@ def test_a_result_that_unpacks_to_too_much_is_refused_unread(monkeypatch):
         archive.writestr("header.npy", bytes(2000))
     with pytest.raises(InputError, match="unpacked bytes"):
         files.read_result("big.npz", packed.getvalue())
+
+
+@pytest.mark.parametrize("agent", tabrl.algorithms())
+def test_every_algorithm_goes_on_through_slip_walls_and_resizing(agent):
+    painter = Painter(session := Session(Choices(world="gridworld", agent=agent, sets={"size": "3"})))
+    for edit in (lambda: painter.set_slip(0.3), lambda: painter.press((0, 1)), painter.undo, lambda: painter.resize(4)):
+        for _ in range(12):
+            session.run.step()
+        learned = session.run.stepper.q.copy()
+        edit()
+        assert np.array_equal(session.run.stepper.q[:9], learned)
+        assert stepping.moment(session, "error").result.world is session.world

@@ -84,9 +84,10 @@ class Sweeps:
 
     @cached_property
     def errors(self) -> list[float]:
-        """For each sweep, how far its worst value is from the exact one."""
-        finite = np.isfinite(self.best.values)
-        return [float(abs(each.values[finite] - self.best.values[finite]).max(initial=0)) for each in self.history]
+        """For each sweep, how far the worst value in the picture is from the exact one."""
+        exact = views.picture(self.world, values=self.best.values)
+        states = exact.sheet.states[np.isfinite(exact.numbers)]
+        return [float(abs(each.values[states] - self.best.values[states]).max(initial=0)) for each in self.history]
 
     def chart(self) -> views.Chart:
         """Up to the present sweep, on axes that hold the whole course."""

@@ -1,4 +1,4 @@
-"""What the page asks of a tab."""
+"""What the page asks of a tab, and a layout that tabs share."""
 
 from __future__ import annotations
 
@@ -6,11 +6,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
 
+from nicegui import ui
+
 from tabrl import views
 from tabrl.lab.desk import Desk
+from tabrl.model import MDP
 from tabrl.training import Comparison, Result
 
 Draw = Callable[[], None]
+
+
+class Panes(ui.element):
+    """A world, a side and a chart. A wide map leaves room for the chart beneath it; otherwise it goes to the side."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.classes("panes")
+
+    def show(self, world: MDP) -> None:
+        self.props["data-wide"] = bool(world.layout and world.layout.columns >= 2 * world.layout.rows)
 
 
 class Tab(ABC):

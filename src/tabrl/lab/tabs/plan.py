@@ -10,7 +10,7 @@ from nicegui import ui
 from tabrl.lab.charts import Plot
 from tabrl.lab.desk import Desk
 from tabrl.lab.state.sweeping import Sweeps
-from tabrl.lab.tabs.base import Draw, Tab
+from tabrl.lab.tabs.base import Draw, Panes, Tab
 from tabrl.lab.tabs.player import ARROWS, PlayButton, Timeline
 from tabrl.lab.widgets import Board, Figures, box, button, follow, named, toggle
 
@@ -41,7 +41,7 @@ class PlanTab(Tab):
         super().__init__(desk)
         self._sweeps: Sweeps | None = None
         self._layer = "values"
-        with box("panes"):
+        with Panes() as self._panes:
             with box("card stack world"):
                 with box("bar"):
                     names = {method: method.replace("-", " ").capitalize() for method in METHODS}
@@ -82,6 +82,7 @@ class PlanTab(Tab):
         def draw() -> None:
             follow(self._methods, sweeps.method)
             follow(self._layers, self._layer)
+            self._panes.show(sweeps.world)
             self._board.show(picture)
             self._play.show()
             self._timeline.show(sweeps.index, sweeps.last)

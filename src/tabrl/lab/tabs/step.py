@@ -11,7 +11,7 @@ from tabrl.lab.desk import Desk
 from tabrl.lab.state import stepping
 from tabrl.lab.state.stepping import Moment
 from tabrl.lab.tabs import player
-from tabrl.lab.tabs.base import Draw, Tab
+from tabrl.lab.tabs.base import Draw, Panes, Tab
 from tabrl.lab.tabs.explanation import Explanation
 from tabrl.lab.widgets import Board, Figures, box, button, follow, named, select, toggle
 from tabrl.model import MDP
@@ -25,7 +25,6 @@ LAYERS = {
     "error": "Error",
     "table": "Table",
 }
-WIDE = 2  # a map this many times as wide as it is tall leaves room for the chart beneath it
 FIRST_EPISODES = 10  # that the chart has room for from the start
 MOST_BUTTONS = 6  # with more actions than this, steering is by a list
 
@@ -37,7 +36,7 @@ class StepTab(Tab):
         super().__init__(desk)
         self._world: MDP | None = None
         self._charted: object = None
-        with box("panes") as self._panes:
+        with Panes() as self._panes:
             with box("card stack world"):
                 with box("bar"):
                     self._layers = toggle("Layer", LAYERS, lambda layer: desk.choose(layer=layer))
@@ -80,8 +79,7 @@ class StepTab(Tab):
             self._show_table(*stepping.table_of(run))
         else:
             self._board.show(moment.picture)
-        layout = run.world.layout
-        self._panes.props["data-wide"] = bool(layout and layout.columns >= WIDE * layout.rows)
+        self._panes.show(run.world)
         self._show_steering(run.world)
         self._player.show()
         self._timeline.show(run.stepper.episodes, run.settings.budget)
