@@ -142,3 +142,20 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
     assert process.returncode == 130
     assert "--resume interrupted-1.npz" in err
     assert json.loads(out)["agents"][0]["steps"] == tabrl.load(tmp_path / "interrupted-1.npz").steps[0] >= 1000
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train mine.csv --csv mine.csv",
+        "compare mine.csv sarsa random --save ./mine.csv",
+        "train cliff --map mine.csv --csv mine.csv",
+        "train --resume mine.csv --csv mine.csv",
+        "show mine.csv --csv mine.csv",
+    ],
+)
+def test_an_output_never_replaces_an_input(run, tmp_path, command):
+    (path := tmp_path / "mine.csv").write_text(model := "state,action,next_state,reward\na,go,b,1\n")
+    status, _, err = run(command)
+    assert (status, path.read_text()) == (2, model)
+    assert "would destroy it" in err

@@ -3,7 +3,8 @@
 import ast
 import functools
 import inspect
-from collections.abc import Callable, Collection, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -105,14 +106,17 @@ def literal(text: str) -> Any:
         return text
 
 
-def check_outputs(plot: Path | None, *others: Path | None) -> None:
+def check_outputs(plot: Path | None, *others: Path | None, inputs: Iterable[str | Path | None] = ()) -> None:
     from tabrl.files import check_writable
 
     paths = [path for path in (plot, *others) if path]
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two outputs have the same file name. Give each its own.")
+    read = [Path(name) for name in inputs if name and os.path.isfile(name)]  # noqa: PTH113, as Path's may raise
     for path in paths:
         check_writable(path)
+        if path.exists() and any(map(path.samefile, read)):
+            raise InputError(f"Writing {path} would destroy it, and this command reads it. Choose another name.")
     if plot:
         from tabrl.views import check_figure_path
 

@@ -21,7 +21,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show a saved result: its report, a Q table, its figure."""
-    check_outputs(plot, csv, gif, file if file.is_file() else None)
+    check_outputs(plot, csv, gif, inputs=[file])
     saved = tabrl.load(file)
     wanted = saved.results if table or run is not None else []
     tables = [result.table(run) for result in wanted]

@@ -25,7 +25,7 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Find a world's exact optimal values and policy."""
-    check_outputs(plot, gif)
+    check_outputs(plot, gif, inputs=[world, map_file])
     model = load_world(world, sets, map_file)
     solution = tabrl.solve(model, gamma, tolerance, method=method, epsilon=epsilon, horizon=horizon)
     answer(solution, as_json)

@@ -49,8 +49,9 @@ def train(
     """Train many runs of an agent (q-learning by default), and grade them exactly."""
     names, own = split_arguments(words or [])
     options |= own
-    check_outputs(plot, csv, save)
+    check_outputs(plot, csv, save, inputs=[*names, map_file])
     if resume:
+        check_outputs(plot, csv, inputs=[resume])
         if options.keys() - {"episodes", "steps", "workers"} or sets or map_file or trace or len(names) > 1:
             raise InputError("--resume keeps the saved settings. It takes --episodes or --steps, and your rule's file.")
         saved, agent = tabrl.load(resume), next(iter(names), None)
@@ -79,7 +80,7 @@ def compare(
     names, own = split_arguments(words)
     if len(names) < 2:
         raise InputError("compare takes a world and some agents: tabrl compare cliff q-learning sarsa.")
-    check_outputs(plot, csv, save)
+    check_outputs(plot, csv, save, inputs=[*names, map_file])
     world = load_world(names[0], sets, map_file)
     options |= own
     deliver(lambda: tabrl.compare(world, *names[1:], **options), plot, csv, save, as_json)

@@ -38,7 +38,7 @@ def watch(
     names, own = split_arguments(words)
     if not 1 <= len(names) <= 2:
         raise InputError("watch takes a world and one agent: tabrl watch gridworld monte-carlo.")
-    check_outputs(None, gif, save)
+    check_outputs(None, gif, save, inputs=[*names, map_file])
     options |= own
     result = tabrl.watch(load_world(names[0], sets, map_file), *names[1:], every=every, speed=speed, gif=gif, **options)
     if save:
