@@ -113,3 +113,23 @@ def test_blackjack_s_score_is_what_the_table_earns_in_gymnasium():
     )
     natural_against_a_ten = 2 * (1 / 13) * (4 / 13) * (4 / 13)
     assert sticking - hitting > 0.5 * natural_against_a_ten
+
+
+def test_an_unreachable_goal_leads_the_report():
+    assert str(tabrl.train(tabrl.world("cliff", map="S.#G"), runs=2, episodes=2)).startswith("No goal can be reached")
+
+
+def test_a_world_with_no_optimum_is_reported_without_grades():
+    comparison = tabrl.compare("jump-grid", "q-learning", "sarsa", gamma=1, runs=2, episodes=2)
+    assert str(comparison).startswith("Online return: q-learning")
+    assert "gains reward forever" in comparison.summary.notes[0]
+    assert comparison.summary.optimal_value is comparison.summary.agents[0].optimal_runs is None
+    mixed = tabrl.compare("jump-grid", "q-learning", "sarsa:gamma=1", runs=2, episodes=2)
+    assert str(mixed).startswith("Ended optimal: q-learning")
+
+
+@pytest.mark.parametrize(("prize", "shown"), [(1e12, "value 542,025,93"), (1e-9, "value 5.42e-10")])
+def test_rewards_of_any_size_are_reported(prize, shown):
+    result = tabrl.train(tabrl.world("FrozenLake-v1", reward_schedule=(prize, 0, 0)), runs=2, episodes=5)
+    assert shown in str(result)
+    assert result.summary.best_epsilon_greedy[0].value == pytest.approx(0.3087 * prize, rel=1e-3, abs=0)

@@ -1,5 +1,7 @@
 """Environments that can only be stepped."""
 
+import random
+
 import gymnasium
 import numpy as np
 import pytest
@@ -69,3 +71,50 @@ def test_the_environment_s_own_error_comes_through():
 @pytest.mark.parametrize(("env_id", "episodes", "least"), [("CartPole-v1", 3000, 100), ("MountainCar-v0", 5000, -190)])
 def test_binned_control_tasks_learn(env_id, episodes, least):
     assert tabrl.train(env_id, episodes=episodes, runs=3).score.mean() > least
+
+
+class Gamble(Faulty):
+    """It pays a random number, from a generator that its reset never seeds."""
+
+    def __init__(self, kind):
+        self.generator = kind(0) if kind else None
+
+    def step(self, action):
+        return 1, (self.generator or self.np_random).random(), True, False, {}
+
+
+@pytest.mark.parametrize("kind", [np.random.default_rng, np.random.RandomState, random.Random, None])
+def test_runs_have_their_own_luck_even_if_the_seed_is_ignored(kind):
+    result = tabrl.train(Gamble(kind), runs=3, episodes=20)
+    assert len(set(result.online_returns)) == len(set(result.score)) == 3
+    assert_same_runs(result, tabrl.train(Gamble(kind), runs=3, episodes=10).train_on(episodes=10))
+
+
+@pytest.mark.parametrize("reward", [None, "1", np.ones(2)])
+def test_a_reward_that_is_no_number_is_named(reward):
+    with pytest.raises(InputError, match="Faulty paid a reward of"):
+        tabrl.train(Faulty(lambda action: reward))
+
+
+def test_the_rule_is_not_blamed_for_the_environment_s_error():
+    with pytest.raises(ZeroDivisionError):
+        tabrl.train(Faulty(lambda action: 1 / (action - 6)))
+
+
+def test_a_saved_result_opens_without_its_environment_and_goes_on_with_it(tmp_path):
+    world = tabrl.world(doubled("CartPole-v1"), bins=4)
+    tabrl.compare(world, "sarsa", "q-learning", steps=300, runs=2).save(tmp_path / "r.npz")
+    loaded = tabrl.load(tmp_path / "r.npz")
+    assert str(loaded).startswith("Online return: sarsa")
+    with pytest.raises(InputError, match="world=env"):
+        loaded.train_on(steps=50)
+    with pytest.raises(InputError, match="cannot take over"):
+        loaded.train_on(steps=50, world="MountainCar-v0")
+    longer = loaded.train_on(steps=50, world=doubled("CartPole-v1"))
+    assert_same_runs(longer["sarsa"], tabrl.train(world, "sarsa", steps=350, runs=2))
+
+
+def test_a_policy_s_values_can_be_learned():
+    result = tabrl.train(Faulty(float), "td-0", policy=[1, 0], alpha=1, episodes=5)
+    assert result.values[0, 0] == 6
+    assert str(result).startswith("Online return: td-0 6")

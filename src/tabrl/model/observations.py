@@ -16,6 +16,7 @@ def counting_encoder(name: str, shape: tuple[int, ...], starts: tuple[int, ...] 
     """For a whole number, or several: their place in a table of this shape, whose axes begin at `starts`."""
     axes = list(zip(starts or (0,) * len(shape), shape, strict=True))
     first, count = axes[0]
+    ranges = ", ".join(f"{start} to {start + size - 1}" for start, size in axes)
 
     def encode_several(observation: Any) -> int:
         state = 0
@@ -28,7 +29,7 @@ def counting_encoder(name: str, shape: tuple[int, ...], starts: tuple[int, ...] 
                 return state
         except (TypeError, ValueError):
             pass
-        raise outside(name, observation, ", ".join(f"{start} to {start + size - 1}" for start, size in axes))
+        raise outside(name, observation, f"integers, {ranges}")
 
     def encode_one(observation: Any) -> int:
         try:

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from tabrl import worlds
 from tabrl.errors import InputError
 from tabrl.kernel import kernel
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.model.checks import number
-from tabrl.worlds import model_of
+from tabrl.worlds import World, model_of
 
 SUM_TOLERANCE = 1e-6  # wide enough for probabilities kept in single precision
 
@@ -19,7 +20,7 @@ def policy_table(world: Any, policy: Any, epsilon: float = 0.0) -> Floats:
 
     `policy` is an action for each state, a probability for each state and action, or "random".
     """
-    model, epsilon = model_of(world), number("epsilon", epsilon, 0, 1)
+    model, epsilon = worlds.world(world), number("epsilon", epsilon, 0, 1)
     if isinstance(policy, str) and policy == "random":
         return _uniform(model.legal)
     given = _numbers(policy, 'A policy is an action for each state, a table of probabilities, or "random".')
@@ -60,7 +61,7 @@ def checked_tables(world: MDP, q: Any, ndim: int) -> Floats:
     return tables
 
 
-def checked_actions(world: MDP, policy: Any) -> Ints:
+def checked_actions(world: World, policy: Any) -> Ints:
     """An action for each state. What is given for a state with no legal action does not matter."""
     complaint = f"The policy must be a list of {world.n_states:,} action numbers, one for each state of {world.name}."
     if (given := _numbers(policy, complaint)).shape != (world.n_states,):
@@ -101,7 +102,7 @@ def _numbers(given: Any, complaint: str) -> Floats:
     return array
 
 
-def _checked_chances(world: MDP, given: Floats) -> Floats:
+def _checked_chances(world: World, given: Floats) -> Floats:
     acts = world.legal.any(axis=1, keepdims=True)
     chances = np.where(acts, given.astype(np.float64), 0.0)
     totals = chances.sum(axis=1, keepdims=True)

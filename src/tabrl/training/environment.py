@@ -9,7 +9,7 @@ from __future__ import annotations
 import ctypes
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -102,6 +102,7 @@ class Connection:
             history.append(RESET)
         else:
             history[:] = [seed]
+            self.world.seed(self.copies[copy], seed)
         if len(self.copies) == 1:
             return self.world.encode(self.env.reset(seed=seed)[0])
         mask = np.arange(len(self.copies)) == copy
@@ -113,7 +114,11 @@ class Connection:
         action = pair % world.n_actions
         self.histories[0].append(action)
         observation, reward, terminated, truncated, _info = self.env.step(action + world.action_offset)
-        reply[0], reply[1], reply[2], reply[3] = world.encode(observation), reward, terminated, truncated
+        reply[0], reply[2], reply[3] = world.encode(observation), bool(terminated), bool(truncated)
+        try:
+            reply[1] = reward
+        except TypeError:
+            self._refuse(reward)
         return 0 if math.isfinite(reward) else self._refuse(reward)
 
     def _step_all(self, _: int, pair: int) -> int:
@@ -123,10 +128,11 @@ class Connection:
         total = self.replies[:, 1].sum()
         return 0 if math.isfinite(total) else self._refuse(total)
 
-    def _refuse(self, reward: float) -> int:
-        raise InputError(f"{self.world.name} paid a reward of {reward}. Make its step() return finite rewards.")
+    def _refuse(self, reward: object) -> NoReturn:
+        raise InputError(f"{self.world.name} paid a reward of {reward}. Make its step() return one finite number.")
 
     def _play_again(self, env: Any, history: list[int]) -> int:
+        self.world.seed(env, history[0])
         observation, ended = env.reset(seed=history[0])[0], False
         for event in history[1:]:
             if event == RESET or ended:

@@ -20,7 +20,7 @@ def diverged(setup: Setup, runs: Runs) -> Bools:
     q, first_q, gamma = runs["q"], setup.first_q, setup.settings.gamma
     legal = np.isfinite(first_q)
     horizon = 1 / (1 - gamma) if gamma < 1 else np.maximum(setup.world.episode_cap, runs["status"]["steps"])
-    bound = DIVERGED_FACTOR * (np.abs(first_q[legal]).max() + horizon * max(1.0, _largest_reward(setup, runs)))
+    bound = DIVERGED_FACTOR * (float(np.abs(first_q[legal]).max()) + horizon * max(1.0, _largest_reward(setup, runs)))
     values = q.reshape(len(q), -1) if legal.all() else q[:, legal]
     return ~((values.max(axis=1) <= bound) & (values.min(axis=1) >= -bound))  # type: ignore[no-any-return]
 

@@ -15,12 +15,13 @@ from tabrl.planning import can_end, route
 from tabrl.training.result import Result
 from tabrl.training.statistics import MEASURES, Difference, Interval
 from tabrl.training.summary import AgentSummary, Summary, last_epsilon
+from tabrl.worlds import World
 
 SHOWN_APART = {"runs", "episodes", "steps"}
 
 
 def report(results: Sequence[Result], summary: Summary, with_maps: bool = True) -> RenderableType:
-    parts: list[RenderableType] = [Text(_answer(summary), "bold"), Text(_set_up(results), "dim")]
+    parts: list[RenderableType] = [Text(_answer(results[0].world, summary), "bold"), Text(_set_up(results), "dim")]
     parts += [Text(line) for line in _best(summary)]
     parts += ["", _table(summary), *map(Text, verdicts(summary.differences))]
     if with_maps and (maps := typical_maps(results, summary)):
@@ -101,12 +102,15 @@ def _lead_over_many(leads: Sequence[Difference]) -> str:
     return f"any lead of {leads[0].ahead} over {', '.join(close)} could be noise; over the rest it is real"
 
 
-def _answer(summary: Summary) -> str:
+def _answer(world: World, summary: Summary) -> str:
     begun = [agent for agent in summary.agents if agent.runs]
     if not begun:
         return "Training was stopped before it began."
+    if isinstance(world, MDP) and world.episodic and not can_end(world):
+        return "No goal can be reached from the start, so no episode can end. Check the world."
     if summary.optimal_value is not None:
-        counts = (f"{agent.agent} in {agent.optimal_runs:,} of {many(agent.runs, 'run')}" for agent in begun)
+        graded = (agent for agent in begun if agent.optimal_runs is not None)
+        counts = (f"{agent.agent} in {agent.optimal_runs:,} of {many(agent.runs, 'run')}" for agent in graded)
         return f"Ended optimal: {'; '.join(counts)}."
     if summary.policy_value is not None:
         return f"Error against the exact values: {'; '.join(f'{a.agent} {interval(a.error)}' for a in begun)}."
@@ -130,12 +134,21 @@ def _set_up(results: Sequence[Result]) -> str:
 
 def _best(summary: Summary) -> Iterator[str]:
     if summary.optimal_value is not None:
-        yield f"Optimum: value {summary.optimal_value:,.6f} at the start, return {number(summary.best_score)}."
+        yield f"Optimum: value {_exact(summary.optimal_value)} at the start{_and_return(summary.best_score)}."
     for best in summary.best_epsilon_greedy:
-        worth = f"value {number(best.value)}, return {number(best.score)}"
+        worth = f"value {number(best.value)}{_and_return(best.score)}"
         yield f"Best while exploring with epsilon {number(best.epsilon)}: {worth}."
     if summary.policy_value is not None:
-        yield f"The policy's exact value at the start: {summary.policy_value:,.6f}."
+        yield f"The policy's exact value at the start: {_exact(summary.policy_value)}."
+
+
+def _exact(value: float) -> str:
+    return number(value) if 0 < abs(value) < 1e-3 else f"{value:,.6f}"
+
+
+def _and_return(score: float | None) -> str:
+    """Nothing, where the score was too much work to find."""
+    return "" if score is None or math.isnan(score) else f", return {number(score)}"
 
 
 def _table(summary: Summary) -> Table:
@@ -165,10 +178,6 @@ def _table(summary: Summary) -> Table:
 
 def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
     world = results[0].world
-    if not isinstance(world, MDP):
-        yield f"{world.name} has no model, so nothing here is exact."
-    elif world.episodic and not can_end(world):
-        yield "No goal can be reached from the start, so no episode can end. Check the world."
     for result, agent in zip(results, summary.agents, strict=True):
         name, settings = agent.agent, result.settings
         if not agent.finished:
@@ -176,6 +185,8 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
             yield f"{name} was stopped early: {agent.runs:,} of {many(settings.runs, 'run')} began, and did {done}."
         if agent.diverged_runs:
             yield f"{name} diverged in {many(agent.diverged_runs, 'run')}, which cannot be graded. Lower alpha."
+        if result.setup.about.fingerprint and agent.runs and (result.q == result.setup.first_q).all():
+            yield f"{name} never changed its table. A rule must write to agent.q: what it returns is not used."
         if agent.looping_runs:
             yield f"{name}: in {many(agent.looping_runs, 'run')} the greedy policy can go round forever."
         if agent.cut_episodes and getattr(world, "episodic", True):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from threading import Event
 from typing import Any
 
 import numpy as np
 
+from tabrl import worlds
 from tabrl.agents import Algorithm, Option, find_algorithm
 from tabrl.agents.catalogue import AgentLike, known_algorithms
 from tabrl.errors import InputError, unknown
@@ -20,10 +21,10 @@ from tabrl.training.attending import Report, ctrl_c_sets, progress_bar
 from tabrl.training.engine import Engine, worker_count
 from tabrl.training.learner import Learner
 from tabrl.training.runs import Runs, new_runs
-from tabrl.training.settings import COUNTS, Settings
+from tabrl.training.settings import COUNTS, Settings, check_copies
 from tabrl.training.setup import Setup, checked_changes
 from tabrl.training.showing import RunTable, Shown
-from tabrl.worlds import World
+from tabrl.worlds import BlackBox, World
 
 TEST_EPISODES = 100  # for each run, where there is no model
 
@@ -226,7 +227,7 @@ class Result(Shown):
         """A new result, with this many more episodes or steps; with neither, it finishes an interrupted one.
 
         The outcome is the same as if training had never stopped. A loaded result of your own algorithm needs that
-        `agent` again. A `world` takes over from here.
+        `agent` again. A `world` takes over from here; a loaded result of your own environment needs it.
         """
         longer = self.extended(episodes, steps, world)
         arrays = {name: array.copy() for name, array in self.arrays.items()}
@@ -239,7 +240,10 @@ class Result(Shown):
         unit, setup = self.settings.unit, self.setup
         if more.keys() - {unit}:
             raise InputError(f"This result was trained for a number of {unit}, so it goes on in {unit}.")
-        if world is not None:
+        if world is not None and isinstance(setup.world, BlackBox):
+            setup = replace(setup, world=setup.world.running(worlds.world(world)))
+            check_copies(setup.world, setup.settings)
+        elif world is not None:
             changes = checked_changes(setup.world, {**setup.changes, int(self._count(unit).max()): world})
             setup = replace(setup, changes=changes)
         budget: dict[str, Any] = {unit: self.settings.budget + COUNTS[unit].read(unit, more[unit], int)} if more else {}
@@ -264,7 +268,11 @@ class Result(Shown):
         return self
 
     def __repr__(self) -> str:
-        return f"<Result of {self.label} on {self.world.name}: {len(self.q):,} runs>"
+        return f"<Result of {self.label} on {self.world.name}: {len(self.q):,} run{'s' * (len(self.q) != 1)}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle, like a file, holds no rule: `train_on` finds it again by its name."""
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {"algorithm": None}
 
     def same_algorithm(self, agent: AgentLike | None) -> Algorithm:
         name, fingerprint = self.settings.agent, self.setup.about.fingerprint

@@ -142,12 +142,18 @@ def check_saved(settings: Settings) -> Settings:
     return replace(settings, **checked)
 
 
+def check_copies(world: World, settings: Settings) -> None:
+    if isinstance(world, BlackBox) and not world.copyable and settings.runs * settings.copies > 1:
+        raise InputError(f"{world.name} cannot be copied, so it allows one run. Register it, and give its id.")
+
+
 def _check_names(algorithm: Algorithm, options: Mapping[str, Any], allowed: set[str]) -> None:
     for name in sorted(algorithm.parameters.keys() & {*COMMON, "workers", "progress", "stop"}):
         raise InputError(f"{algorithm.place}: {name} is an option of every agent. Rename it, or read it from `agent`.")
     for name in sorted({*options, *algorithm.defaults} - allowed):
         if name not in COMMON:
-            raise unknown(f"option for {algorithm.name}", name, sorted(allowed))
+            hint = "A world's own options go in --set NAME=VALUE, or to tabrl.world."
+            raise InputError(f"{unknown(f'option for {algorithm.name}', name, sorted(allowed))} {hint}")
         if name == "alpha":
             reason = "it has no step size"
         elif algorithm.predicts:
@@ -196,7 +202,6 @@ def _check_sense(world: World, algorithm: Algorithm, settings: Settings, options
             raise InputError(f"{name} must start from any state, which {world.name} cannot do. Use monte-carlo.")
         if settings.grade_every or "changes" in options:
             raise InputError(f"grade_every and changes need a model, and {world.name} has none. Leave them out.")
-        if not world.copyable and settings.runs * settings.copies > 1:
-            raise InputError(f"{world.name} cannot be copied, so it allows one run. Register it, and give its id.")
+    check_copies(world, settings)
     if algorithm.check:
         algorithm.check(settings.as_options())

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
 from tabrl.planning import evaluate, solve
@@ -67,20 +68,32 @@ class Summary:
 def summarise(results: Sequence[Result]) -> Summary:
     first = results[0]
     world, gamma = first.world, first.settings.gamma
+    refusals = [_why_no_optimum(result) for result in results]
+    notes = [*world.notes, *(f"Runs are not graded. {reason}" for reason in dict.fromkeys(refusals) if reason)]
     exact: dict[str, Any] = {}
     if isinstance(world, MDP) and first.setup.about.predicts:
         exact["policy_value"] = evaluate(world, first.setup.tables["policy"], gamma).start_value
-    elif isinstance(world, MDP):
+    elif isinstance(world, MDP) and not refusals[0]:
         best = first.grades.best
         epsilons = sorted({epsilon for epsilon in map(last_epsilon, results) if 0 < epsilon < 1})
-        exploring = [_best_exploring(world, gamma, epsilon) for epsilon in epsilons]
+        exploring = [found for epsilon in epsilons if (found := _best_exploring(world, gamma, epsilon))]
         exact = {
             "optimal_value": best.start_value,
             "best_score": best.quick_best_score,
             "best_epsilon_greedy": exploring,
         }
     agents = [summarise_agent(result) for result in results]
-    return Summary(world.name, gamma, agents, list(world.notes), **exact, differences=_differences(results))
+    return Summary(world.name, gamma, agents, notes, **exact, differences=_differences(results))
+
+
+def _why_no_optimum(result: Result) -> str | None:
+    """At γ 1 a model may have none, and what was learned in it is still worth a report."""
+    if isinstance(result.world, MDP) and not result.setup.about.predicts:
+        try:
+            _ = result.grades
+        except InputError as refusal:
+            return str(refusal)
+    return None
 
 
 def _differences(results: Sequence[Result]) -> list[Difference]:
@@ -89,9 +102,13 @@ def _differences(results: Sequence[Result]) -> list[Difference]:
         return []
     measures = {} if first.setup.about.predicts else {statistics.ONLINE_RETURN: "online_returns"}
     if not isinstance(first.world, MDP):
-        measures |= {} if first.setup.about.predicts else {statistics.SCORE: "score"}
+        if first.world.can_be_made and not first.setup.about.predicts:
+            measures[statistics.SCORE] = "score"
     elif len({(result.settings.gamma, result.settings.policy) for result in results}) == 1:  # so one yardstick
-        measures |= {statistics.ERROR: "error"} if first.setup.about.predicts else {statistics.REGRET: "regret"}
+        if first.setup.about.predicts:
+            measures[statistics.ERROR] = "error"
+        elif not _why_no_optimum(first):
+            measures[statistics.REGRET] = "regret"
     return [
         difference
         for measure, name in measures.items()
@@ -112,6 +129,8 @@ def summarise_agent(result: Result) -> AgentSummary:
     if result.setup.about.predicts:
         shortfall = result.error[begun] if isinstance(world, MDP) else np.zeros(len(begun))
         graded["error"] = Interval.of(shortfall) if isinstance(world, MDP) else None
+    elif _why_no_optimum(result):
+        shortfall = -online
     elif isinstance(world, MDP):
         shortfall = np.where(result.diverged, np.inf, result.regret)[begun]
         graded["median_regret"] = float(np.median(shortfall))
@@ -119,7 +138,7 @@ def summarise_agent(result: Result) -> AgentSummary:
             int(result.optimal[begun].sum()),
             int(result.loops[begun].sum()),
         )
-    elif result.finished:
+    elif result.finished and world.can_be_made:
         shortfall = -result.score[begun]
         alone = len(begun) == 1 and not result.diverged[0]  # then the spread is that of its episodes
         graded["sampled_score"] = Interval.of(result.test_returns[0] if alone else result.score[begun])
@@ -151,6 +170,9 @@ def last_epsilon(result: Result) -> float:
     return float(result.arrays["status"]["epsilon"][result.steps.argmax()])
 
 
-def _best_exploring(world: MDP, gamma: float, epsilon: float) -> Exploring:
-    best = solve(world, gamma, epsilon=epsilon)
+def _best_exploring(world: MDP, gamma: float, epsilon: float) -> Exploring | None:
+    try:
+        best = solve(world, gamma, 1e-6 * max(1.0, abs(world.reward).max()), epsilon=epsilon)
+    except InputError:  # such as values too vast to pin down. A report can do without this line
+        return None
     return Exploring(epsilon, best.start_value, evaluate(world, best.policy, gamma, epsilon=epsilon).quick_score)

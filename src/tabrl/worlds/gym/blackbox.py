@@ -68,12 +68,35 @@ class BlackBox:
         if self.recipe is None:
             raise InputError(
                 f"{self.name} is a custom environment, and a file cannot hold its code. "
-                "The result can be viewed; to run it, pass the environment itself."
+                "The result can be viewed; to train on, give the environment: result.train_on(world=env)."
             )
         env = copies.from_recipe(*self.recipe, self.time_limit)
         if getattr(env.action_space, "n", None) != self.n_actions:
             raise InputError(f"{self.name} no longer has {self.n_actions} actions. Train on it afresh.")
         return env
+
+    @property
+    def can_be_made(self) -> bool:
+        """False for a custom environment that came out of a file."""
+        import gymnasium
+
+        return self.original is not None or (self.recipe is not None and self.recipe[0] in gymnasium.registry)
+
+    def running(self, other: World) -> BlackBox:
+        """This world, with its bins and its time limit, on the environment of another."""
+        if not isinstance(other, BlackBox) or other._form != self._form:
+            raise InputError(f"{other.name} cannot take over from {self.name}. Give the same kind of environment.")
+        return replace(self, recipe=other.recipe, original=other.original, copyable=other.copyable)
+
+    @property
+    def _form(self) -> object:
+        return self.n_actions, self.action_offset, [axis if axis.high is None else axis.path for axis in self.axes]
+
+    def seed(self, env: Env, seed: int) -> None:
+        """Seed the generators that `reset(seed=)` may miss, or every run's copy would have the same luck."""
+        from tabrl.worlds.gym import copies
+
+        copies.seed_generators(env, seed)
 
     def with_details(self, **details: Any) -> BlackBox:
         return replace(self, source=details.pop("source", None), **details)
