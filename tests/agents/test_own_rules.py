@@ -1,5 +1,6 @@
 """Rules that users write."""
 
+import pickle
 import subprocess
 import sys
 import textwrap
@@ -65,6 +66,17 @@ def test_a_rule_may_make_arrays(rule_file):
     assert tabrl.train(WORLD, path, steps=10, runs=1).q.max() == 0.5
 
 
+def test_sound_code_passes_the_checks(rule_file):
+    body = """
+if step.terminated:
+    reward = step.reward
+if step.terminated:
+    counts.flat[0] = reward
+picked = np.array([2.0 * i for i in range(3)])[np.array([0, 2])]
+agent.q[0, 0] = picked.sum() + counts[0, 0]"""
+    assert tabrl.train(corridor([1, 5]), rule_file(body), episodes=1, runs=1).q[0, 0, 0] == 9
+
+
 def test_an_edit_to_the_file_or_its_neighbour_takes_effect_at_once(rule_file, tmp_path):
     for own, imported in [(1, 10), (2, 10), (2, 200)]:
         (tmp_path / "neighbour.py").write_text(f"def amount():\n    return {imported}\n")
@@ -104,6 +116,11 @@ def test_a_saved_result_opens_without_its_rule_and_goes_on_with_it(rule_file, tm
         ("agent.q[step.state - 5, 0] = 1", "negative"),
         ("counts[step.state][2] += 1", "past the end"),
         ("x = agent.q[step.action, step.state + 2]", "past the end"),
+        ("agent.q[0, 0] = max([agent.q[0, a] for a in range(3)])", "past the end"),
+        ("agent.q[0, 0] = counts[0][np.array([0, 10**9])].sum()", "past the end"),
+        ("counts.flat[10**9] = 1", "past the end"),
+        ("agent.q[0, 0] = max(a for a in agent.actions)", "square brackets"),
+        ("agent.q[0, 0] = counts[0]", "cannot hold a whole row"),
         ("x = step.rewrd", "a step has no rewrd. It has state, action, reward"),
         ("x = agent.Q[0, 0]", "the agent has no Q"),
         ("x = alpha * 2", "alpha is not defined"),
@@ -126,6 +143,10 @@ def test_a_slip_is_named_with_its_line(rule_file, line, reason):
     [
         ("agent.q[0, 0] = best_value(agent, step.next_state + 5)", "best_value was given an index that is out of"),
         ("agent.q[0, 0] = 1 / counts[0, 0]", "divided by zero"),
+        ("def put(s):\n    counts[s, 0] = 1\nput(10**9)", "line 8 .*past the end"),
+        ("if not step.terminated:\n    future = 1.0\nagent.q[0, 0] = future", "line 9 .*future has no value yet"),
+        ("agent.q[0, 0] = [1.0, 2.0][step.state]", "mine raised IndexError"),
+        ("assert step.state < 2, 'too far'", "mine raised AssertionError.*too far"),
         ("agent.q[0, 0] = random.random()", "unrepeatable"),
         ("agent.q[0, 0] = np.random.rand()", "unrepeatable"),
         ("agent.q[step.state, 0] = 1", "illegal action"),
@@ -155,3 +176,16 @@ def test_a_rules_own_table_can_be_read_from_the_result():
     assert (result.own_table("tally") == result.visits).all()
     with pytest.raises(InputError, match='Did you mean "tally"'):
         result.own_table("taly")
+
+
+def test_a_rule_that_only_returns_its_update_is_told_so(rule_file):
+    assert "never changed its table" in str(tabrl.train(WORLD, rule_file("return step.reward"), runs=1, steps=9))
+    assert "never changed its table" not in str(tabrl.train(WORLD, scaled_q, runs=1, steps=9))
+
+
+@pytest.mark.parametrize("agent", ["q-learning", scaled_q])
+def test_a_result_can_be_pickled_as_multiprocessing_does(agent):
+    result = tabrl.compare(WORLD, agent, runs=2, steps=20)
+    report, copy = str(result), pickle.loads(pickle.dumps(result))
+    assert str(copy) == report
+    assert_same_runs(copy[0].train_on(steps=5), tabrl.train(WORLD, agent, runs=2, steps=25))

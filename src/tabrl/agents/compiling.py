@@ -14,7 +14,7 @@ from tabrl.agents.agent import Agent, Step
 from tabrl.agents.algorithm import Algorithm, Rule
 from tabrl.errors import InputError
 from tabrl.kernel import checked
-from tabrl.kernel.bounds import OutOfRangeError
+from tabrl.kernel.bounds import OutOfRangeError, UnsetError
 from tabrl.kernel.compiler import is_compilable
 from tabrl.kernel.fingerprint import is_library, names_in, reached
 
@@ -28,12 +28,15 @@ REASONS = {
     r"Untyped global name '(\w+)'": "{0} is not a number, an array or a plain function",
     r"lowering (?:Agent|Step)\(.*\)\.(\w+) = ": "{0} cannot be assigned to. Keep what changes in a table",
     r"setitem\(readonly": "an array from outside the rule is read-only. Add an argument to get a table for each run",
+    r">>> setitem\(.*, array\(\w+, \dd, \w\)\)\n": "one entry cannot hold a whole row. A table takes [state, action]",
     r"[gs]etitem\(.*array.*, (?:float|\w*Tuple\(.*float)": "an index must be a whole number. Use int() or //",
     r"[gs]etitem\(": "that cannot be indexed in this way. A table takes [state, action]",
     r"STORE_GLOBAL|STORE_DEREF": "a rule cannot change a variable outside itself. Keep what changes in a table",
     r"(missing a required argument: '\w+'|too many positional arguments)": "a call has the wrong arguments: {0}",
     r"Unknown attribute '(\w+)' of type (\w+)": "compiled code knows no {0} on this {1}",
     r"Cannot unify .* for '(\w+)": "{0} holds values of different kinds. Keep it a number throughout",
+    r"reflected list": "a list from outside the rule cannot be read. Make it a tuple or a NumPy array",
+    r"yield in a closure": "a generator needs square brackets here, as in max([... for a in agent.actions])",
     r"(?s:.*)>>> (\w+)\((.{,80})\)\n": "compiled code cannot apply {0} to ({1})",
     r"": "compiled code cannot do this. Keep to numbers, tables, loops, math and simple NumPy",
 }
@@ -92,12 +95,19 @@ def explaining(algorithm: Algorithm) -> Iterator[None]:
         if file in _own_files(algorithm):
             raise InputError(f"{_quote(file, int(line))}: an index is negative or past the end of its table.") from None
         raise InputError(f"{algorithm.place}: {function} was given an index that is out of range.") from None
+    except UnsetError as error:
+        file, line, variable = error.args
+        raise InputError(f"{_quote(file, int(line))}: {variable} has no value yet. Set it in every case.") from None
     except ZeroDivisionError:
         raise InputError(f"{algorithm.place}: {algorithm.name} divided by zero.") from None
     except COMPILE_ERRORS as error:
         if algorithm.built_in:
             raise
         raise InputError(_explain(algorithm, str(error))) from error
+    except (ArithmeticError, AssertionError, LookupError, ValueError) as error:
+        if algorithm.built_in or isinstance(error, InputError):
+            raise
+        raise InputError(f"{algorithm.place}: {algorithm.name} raised {error!r}.") from error
 
 
 def _explain(algorithm: Algorithm, message: str) -> str:

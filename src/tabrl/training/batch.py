@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tabrl.agents.compiling import explaining
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.training.environment import Connection
@@ -24,7 +25,7 @@ class Batch:
         actors["placed"] &= (status["changes"] == changes)[:, None] | (actors["age"] > 0)
         status["changes"] = changes
 
-        self.status = status
+        self.status, self.algorithm = status, learner.algorithm
         self.memory = self._wake(learner)
         self.lanes = Lanes(
             status.view(np.recarray),
@@ -46,7 +47,8 @@ class Batch:
 
     def advance(self, loop: Loop, limits: Limits, most_steps: int) -> None:
         try:
-            with np.errstate(all="ignore"):  # as plain Python, the random stream overflows on purpose
+            # As plain Python, the random stream overflows on purpose.
+            with np.errstate(all="ignore"), explaining(self.algorithm):
                 loop(self.world, self.plan, self.lanes, limits, most_steps)
         except ConnectionAbortedError:
             assert self.connection

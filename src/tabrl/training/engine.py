@@ -13,7 +13,6 @@ from threading import Event, Lock
 import numpy as np
 
 from tabrl.agents import Option
-from tabrl.agents.compiling import explaining
 from tabrl.errors import InputError
 from tabrl.training.batch import Batch
 from tabrl.training.grading import checkpoint
@@ -68,12 +67,11 @@ class Engine:
     def train(self, report: Callable[[float], None], until: int = ENDLESS, last_step: int = ENDLESS) -> None:
         """Train to `until`, `last_step` or the budget's end, unless `stop` is set first. Report the fraction done."""
         self.report = report
-        with explaining(self.learner.algorithm):
-            for pause in self._pauses(min(until, self.settings.budget)):
-                self._train_to(pause, last_step)
-                if self.stop.is_set() or self.positions().min() < pause:
-                    break
-                self._grade_if_due(pause)
+        for pause in self._pauses(min(until, self.settings.budget)):
+            self._train_to(pause, last_step)
+            if self.stop.is_set() or self.positions().min() < pause:
+                break
+            self._grade_if_due(pause)
         self._check_illegal_entries()
 
     def _pauses(self, end: int) -> list[int]:

@@ -12,7 +12,7 @@ from numba.core.errors import NumbaError
 
 from tabrl.agents import Algorithm
 from tabrl.agents.algorithm import Memory, Rule
-from tabrl.agents.compiling import compilable, refuse_other_randomness
+from tabrl.agents.compiling import compilable, explaining, refuse_other_randomness
 from tabrl.agents.exploration import EpsilonGreedy, GivenPolicy, Softmax, UpperConfidence
 from tabrl.agents.memory import Sizes
 from tabrl.agents.replay import Buffer, with_replay
@@ -87,7 +87,7 @@ class Learner:
     def compile(self, world: Any, plan: Plan, lanes: Lanes) -> Loop:
         """The loop for arguments like these: from memory, from the disk cache, or made now."""
         key = (self.setup.about.fingerprint or self.algorithm, self.traits, bool(self.settings.replay))
-        with _compiling:
+        with _compiling, explaining(self.algorithm):
             loop = _compiled.get(key) or self._kernel(allocates=False)
             try:
                 loop(world, plan, lanes, Limits(0, 0), 0)

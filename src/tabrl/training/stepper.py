@@ -12,7 +12,6 @@ import numpy as np
 
 from tabrl.agents import Agent, Option, Step
 from tabrl.agents.catalogue import AgentLike
-from tabrl.agents.compiling import explaining
 from tabrl.errors import InputError
 from tabrl.model.arrays import Floats, Ints
 from tabrl.training.api import merged, read_agent, untrained
@@ -181,10 +180,8 @@ class Stepper:
             plain(world, plan, lanes._replace(extras=(rule, *lanes.extras)), limits, most_steps)
 
         if rule and not self._learner.algorithm.built_in and not self.steps:
-            with explaining(self._learner.algorithm):  # a rule that could not train fails in the same words here
-                self._learner.compile(batch.world, batch.plan, batch.lanes)
-        with explaining(self._learner.algorithm):
-            batch.advance(loop, Limits(ENDLESS, ENDLESS), 1 if rule else 0)
+            self._learner.compile(batch.world, batch.plan, batch.lanes)  # it fails here as it would in training
+        batch.advance(loop, Limits(ENDLESS, ENDLESS), 1 if rule else 0)
 
     def _watching(self, extras: tuple[Any, ...], updates: list[Update]) -> tuple[Any, ...]:
         if self._setup.settings.replay:
