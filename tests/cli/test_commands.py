@@ -8,6 +8,8 @@ import pytest
 from commands import run_json
 
 import tabrl
+from tabrl.training.batch import Batch
+from tabrl.training.result import Result
 
 
 def test_compare_fits_one_screen(run):
@@ -159,3 +161,19 @@ def test_an_output_never_replaces_an_input(run, tmp_path, command):
     status, _, err = run(command)
     assert (status, path.read_text()) == (2, model)
     assert "would destroy it" in err
+
+
+@pytest.mark.skipif(signal.getsignal(signal.SIGINT) is not signal.default_int_handler, reason="Ctrl-C is taken")
+def test_pressing_ctrl_c_again_and_again_loses_nothing(run, monkeypatch):
+    def pressing(function):
+        def pressed(*arguments):
+            for _ in range(3):
+                signal.raise_signal(signal.SIGINT)
+            return function(*arguments)
+
+        return pressed
+
+    monkeypatch.setattr(Batch, "advance", pressing(Batch.advance))
+    monkeypatch.setattr(Result, "save", pressing(Result.save))
+    assert run("train cliff --runs 1 --save r.npz")[0] == 130
+    assert tabrl.load("r.npz").steps[0] > 0

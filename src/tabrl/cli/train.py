@@ -1,9 +1,11 @@
 """tabrl train, and tabrl compare."""
 
+import math
 import shlex
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
+from threading import Event
 from typing import Annotated, Any
 
 import typer
@@ -95,13 +97,18 @@ def deliver(
     transcript: Any = None,
 ) -> None:
     """Train, then keep and show what was learned, also after Ctrl-C."""
+    from tabrl.training.attending import ctrl_c_sets
+
     try:
         result, stopped = training(), False
     except tabrl.Interrupted as interruption:
         result, stopped = interruption.result, True
         save = save or next(path for n in count(1) if not (path := Path(f"interrupted-{n}.npz")).exists())
     if save:
-        result.save(save)
+        with ctrl_c_sets(Event(), patience=math.inf):  # nothing may cut the saving short
+            if stopped:
+                say(f"Saving what was learned to {save}")
+            result.save(save)
         say(f"Stopped. To go on: tabrl train --resume {shlex.quote(str(save))}" if stopped else f"Saved {save}")
     if transcript and not as_json:
         print(transcript, end="\n\n")

@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 Report = Callable[[float], None]
 
 QUIET_SECONDS = 0.7  # work that ends sooner shows no bar
+PATIENT_SECONDS = 2.0  # people press Ctrl-C several times, and that must not cost them their results
 
 
 @contextmanager
@@ -40,15 +42,19 @@ def progress_bar(title: str, progress: bool | Report) -> Iterator[Report]:
 
 
 @contextmanager
-def ctrl_c_sets(stop: threading.Event) -> Iterator[None]:
-    """Let the first Ctrl-C ask for a stop between steps. A second one interrupts as usual."""
+def ctrl_c_sets(stop: threading.Event, patience: float = PATIENT_SECONDS) -> Iterator[None]:
+    """Let Ctrl-C ask for a stop between steps. Another, `patience` seconds after the first, interrupts as usual."""
     usual = signal.default_int_handler
     if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is not usual:
         yield
         return
 
+    presses: list[float] = []
+
     def ask_to_stop(*_: Any) -> None:
-        signal.signal(signal.SIGINT, usual)
+        presses.append(time.monotonic())
+        if presses[-1] - presses[0] > patience:
+            raise KeyboardInterrupt
         stop.set()
 
     signal.signal(signal.SIGINT, ask_to_stop)
