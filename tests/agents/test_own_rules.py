@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 import textwrap
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -189,3 +190,13 @@ def test_a_result_can_be_pickled_as_multiprocessing_does(agent):
     report, copy = str(result), pickle.loads(pickle.dumps(result))
     assert str(copy) == report
     assert_same_runs(copy[0].train_on(steps=5), tabrl.train(WORLD, agent, runs=2, steps=25))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [(slice(2), slice(3)), (namedtuple("Pair", "a b")(1, 2), namedtuple("Pair", "b a")(1, 2))]
+)
+def test_constants_that_look_alike_are_told_apart(one, other, monkeypatch):
+    monkeypatch.setitem(globals(), "SCALE", one)
+    before = scaled_q.fingerprint()
+    monkeypatch.setitem(globals(), "SCALE", other)
+    assert scaled_q.fingerprint() != before

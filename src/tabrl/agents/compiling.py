@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+from numba import config
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from tabrl.agents.agent import Agent, Step
@@ -105,7 +106,7 @@ def explaining(algorithm: Algorithm) -> Iterator[None]:
             raise
         raise InputError(_explain(algorithm, str(error))) from error
     except (ArithmeticError, AssertionError, LookupError, ValueError) as error:
-        if algorithm.built_in or isinstance(error, InputError):
+        if algorithm.built_in or isinstance(error, InputError) or config.DISABLE_JIT:  # a debugger wants it as it is
             raise
         raise InputError(f"{algorithm.place}: {algorithm.name} raised {error!r}.") from error
 

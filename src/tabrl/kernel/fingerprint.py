@@ -86,7 +86,7 @@ def _describe(thing: object) -> bytes:
     if isinstance(thing, np.ndarray):
         return f"{thing.dtype}{thing.shape}".encode() + thing.tobytes()
     if isinstance(thing, tuple | list | frozenset):
-        return f"{len(thing)} items".encode()
-    if isinstance(thing, int | float | complex | str | bytes | np.generic | np.dtype | None):
+        return f"{len(thing)} items{' '.join(getattr(thing, '_fields', ()))}".encode()
+    if isinstance(thing, int | float | complex | str | bytes | np.generic | np.dtype | slice | range | None):
         return repr(thing).encode()
     return str(getattr(thing, "__name__", type(thing).__name__)).encode()
