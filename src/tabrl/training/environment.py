@@ -64,7 +64,8 @@ class Connection:
         self.replies = run["environment.replies"][0]
         self.reply = memoryview(self.replies[0])  # several times quicker to write to than the array
         self.histories: list[list[int]] = [[] if held is None else held.view(np.int64).tolist() for held in self.kept]
-        self.env: Any = world.make() if len(actors) == 1 else _vector_of(world, len(actors))
+        self.env: Any
+        self.env = world.make() if len(actors) == 1 else _vector_of(world, len(actors))
         self.copies = [self.env] if len(actors) == 1 else self.env.envs
         for copy, history in enumerate(self.histories):
             if history:

@@ -35,6 +35,8 @@ class Scorecard:
 class Game:
     """The state of play, which keys change."""
 
+    typed: str  # the digits of an action so far
+
     def __init__(self, world: Any, seed: int) -> None:
         self.stepper = Stepper(world, "random", episodes=EPISODES, seed=seed)
         self.world = self.stepper.world

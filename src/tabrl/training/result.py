@@ -58,7 +58,7 @@ class Result(Shown):
     @property
     def world(self) -> World:
         """The world that it is graded in: the last that it trained in."""
-        return self.setup.worlds[self.arrays["status"]["changes"].max()]
+        return self.setup.worlds[int(self.arrays["status"]["changes"].max())]
 
     @property
     def q(self) -> Floats:
