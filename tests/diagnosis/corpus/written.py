@@ -69,6 +69,7 @@ LABELS = {
         ("state-not-advanced", "        discrete_state = new_discrete_state\n", ""),
     ),
     "softmax_copied_table": (("q-learning", 0.2, 0.9), ("bootstraps-past-end", "0 if end else 0.9", "0.9")),
+    "bare_lists": (("q-learning", 0.1, 0.9),),
     "n_step_sarsa": ((None, None, None),),
     "lake_noisy_argmax": (
         ("q-learning", 0.8, 0.95),
@@ -143,6 +144,88 @@ LABELS = {
         ("double-q", 0.2, 0.9),
         ("truncation-as-end", "(not term)", "(not (term or trunc))"),
         ("wrong-next-state", "s2, Q[i, s2]", "s, Q[i, s]"),
+    ),
+    "fall_ends_the_episode": (
+        ("q-learning", 0.5, 0.9),
+        ("wrong-next-state", "value[r2, c2].max()", "value[r, c].max()"),
+        ("old-api", "gen = np", "env.seed(1)\ngen = np"),
+        (
+            "reseeded-every-episode",
+            "    r, c = divmod(env",
+            "    gen = np.random.default_rng(14)\n    r, c = divmod(env",
+        ),
+    ),
+    "plain_functions": (
+        ("q-learning", 0.4, 0.92),
+        ("integer-table", "+= lr * (gain", "+= int(lr * (gain", "- table[state][action])", "- table[state][action]))"),
+        ("state-not-advanced", "            state = nxt\n", ""),
+        (
+            "state-advanced-early",
+            "            table[state][action] +=",
+            "            state = nxt\n            table[state][action] +=",
+        ),
+    ),
+    "random_behaviour": (
+        ("expected-sarsa", 0.1, 0.99),
+        ("wrong-next-state", "q[s2]", "q[s]"),
+        (
+            "last-step-skipped",
+            "        pi =",
+            "        if end:\n            break\n        pi =",
+            "np.zeros",
+            "np.ones",
+        ),
+    ),
+    "table_as_a_class": (
+        ("q-learning", 0.3, 0.9),
+        ("truncation-as-end", "0 if out.terminated else", "0 if out.terminated or out.truncated else"),
+        ("argmax-as-value", "v[out.observation, v.best(out.observation)]", "v.best(out.observation)"),
+    ),
+    "lake_sarsa_few_wins": (
+        ("sarsa", 0.85, 0.95),
+        ("sarsa-action-redrawn", "action1 = action2", "action1 = choose_action(state1)"),
+        ("wrong-next-state", "Q[state2, action2]", "Q[state, action2]"),
+        ("missing-subtraction", "(target - predict)", "target"),
+        ("integer-table", "action_space.n))", "action_space.n), dtype=np.int32)"),
+    ),
+    "blackjack_policy_arrays": (
+        ("monte-carlo", None, 1),
+        ("epsilon-inverted", "< 0.1", "> 0.1"),
+        ("reseeded-every-episode", "int(rng.integers(10**9))", "10"),
+    ),
+    "off_policy_returns": ((None, None, None),),
+    "step_size_sweep": (
+        ("q-learning", 0.2, 0.9),
+        ("bootstraps-past-end", "0.0 if s == 47 else ", "", "range(40)", "range(200)"),
+        ("epsilon-inverted", "< 0.1", "> 0.1"),
+    ),
+    "endless_machine": (
+        ("q-learning", None, 0.9),
+        ("argmax-as-value", "Q[s2].max()", "Q[s2].argmax()"),
+        ("state-not-advanced", "    s = s2\n", ""),
+    ),
+    "taxi_until_delivered": (
+        ("q-learning", 0.1, 0.6),
+        ("wrong-formula", "(1 - alpha) * old_value", "(1 + alpha) * old_value"),
+        ("state-not-advanced", "        state = next_state\n", ""),
+        (
+            "old-api",
+            "env.reset()[0]",
+            "env.reset()",
+            "done, _, info",
+            "done, info",
+            "import gymnasium as gym",
+            "import gym",
+        ),
+    ),
+    "car_with_a_bonus": (
+        ("sarsa", 0.2, 0.99),
+        ("truncation-as-end", "0 if terminated else", "0 if terminated or truncated else"),
+    ),
+    "returns_on_a_grid": (
+        ("monte-carlo", None, 1),
+        ("last-visit", "in enumerate(episode):", "in reversed(list(enumerate(episode))):"),
+        ("epsilon-inverted", "< self.epsilon", "> self.epsilon"),
     ),
 }
 

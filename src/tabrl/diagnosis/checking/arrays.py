@@ -11,6 +11,11 @@ def starts(values: Array) -> Array:
     return np.r_[True, values[1:] != values[:-1]][: len(values)]  # type: ignore[no-any-return]
 
 
+def in_order(numbers: Array) -> Array:
+    """The stable order of numbers from 0 up. NumPy sorts the smaller types in linear time."""
+    return np.argsort(numbers.astype(np.min_scalar_type(numbers.max(initial=0))), kind="stable")
+
+
 def place_in_stretch(values: Array) -> Array:
     """0, 1, 2, ... along each stretch of equal values."""
     index = np.arange(len(values))
@@ -19,7 +24,7 @@ def place_in_stretch(values: Array) -> Array:
 
 def times_before(values: Array) -> Array:
     """How often each value has come up already."""
-    order = np.argsort(values, kind="stable")
+    order = in_order(values)
     counts = np.empty(len(values), int)
     counts[order] = place_in_stretch(values[order])
     return counts

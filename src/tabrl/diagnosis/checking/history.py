@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabrl.diagnosis.checking.arrays import starts
+from tabrl.diagnosis.checking.arrays import in_order, starts
 from tabrl.diagnosis.checking.record import UNKNOWN, Array
 
 
@@ -11,7 +11,7 @@ class History:
         """`initial` is (sides, states, actions), and `cells` gives each update's place in it."""
         self.shape, self.count = initial.shape, len(new)
         flat = np.ravel_multi_index(cells, self.shape)
-        order = np.argsort(flat, kind="stable")
+        order = in_order(flat)
         self._cells, self._new = flat[order], new[order]
         self._stamps = self._cells * (self.count + 1) + order
         firsts = order[starts(self._cells)]
@@ -26,7 +26,7 @@ class History:
         """Each state's values just before the update of that number; NaN for a state that is not known."""
         _, n_states, n_actions = self.shape
         row = sides * n_states + np.maximum(states, 0)
-        order = np.argsort(row, kind="stable")  # searches are far quicker in order
+        order = in_order(row)  # searches are far quicker in order
         times = np.broadcast_to(before, row.shape)[order]
         values = np.empty((n_actions, len(row)))
         for action in range(n_actions):

@@ -50,7 +50,7 @@ class Job(NamedTuple):
     arguments: list[str]
     max_steps: int
     max_seconds: float
-    old_reset: bool = False  # make `state = env.reset()` give the state alone
+    mends: tuple[str, ...] = ()  # make `state = env.reset()` ("reset") or `env.seed(0)` ("seed") work as it used to
 
 
 class Table(NamedTuple):

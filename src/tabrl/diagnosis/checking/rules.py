@@ -91,10 +91,13 @@ class Explanation:
     @cached_property
     def convincing(self) -> bool:
         changes = self.changes
+        if not (self.looks_one_step or self.fit.subtracts) and np.isclose(self.alpha, 1).mean() > 0.5:
+            return False  # a total of returns, kept in order to average them
         telling = changes.inner & self.checkable & (changes.clear | ~self.matched)
         ahead = changes.clear & (np.abs(self.targets[:, 0] - self.bare_rewards) > CLEAR * changes.noise)
         if telling.sum() >= FEWEST_CHANGES and (self.fit.gamma == 0 or (telling & ahead).sum() >= 3):
-            return bool(self.matched[telling].mean() >= CONVINCING)
+            shown = self.reading.mistake != "sarsa-action-redrawn" or len(lesser_draws(self)) >= 3
+            return bool(shown and self.matched[telling].mean() >= CONVINCING)
         # Where rewards are rare, this mistake stops nearly every change. The changes that fail to come show it.
         reading, (gamma, _, alpha, subtracts) = self.reading, self.fit
         round_numbers = alpha is not None and subtracts and (round(alpha, 2), round(gamma, 2)) == (alpha, gamma)
@@ -118,13 +121,19 @@ def explain(run: Run) -> Explanation | None:
         return None
     best = None
     for each in _promising(run):
-        if each.convincing and (best is None or 2 * len(each.unexplained) + 3 <= len(best.unexplained)):
-            if each.reading.mistake == "sarsa-action-redrawn" and len(lesser_draws(each)) < 3:
-                continue
+        if each.convincing and (best is None or _improves(each, best)):
             best = each
-            if len(best.unexplained) < 3:
+            if len(best.unexplained) == 0 and best.fit.gamma:
                 break
     return best
+
+
+def _improves(later: Explanation, best: Explanation) -> bool:
+    left = len(later.unexplained)
+    innocent = later.fit.subtracts and not later.reading.mistake
+    if best.fit.gamma == 0 and later.fit.gamma:
+        return left <= len(best.unexplained)
+    return 2 * left + 3 <= len(best.unexplained) or (innocent and left == 0 < len(best.unexplained))
 
 
 def lesser_draws(explanation: Explanation) -> Array:
@@ -150,9 +159,9 @@ def _promising(run: Run) -> Iterator[Explanation]:
         for group, falling in ((right, False), (wrong, False), (right, True), (wrong, True)):
             for reading, subtracts in group:
                 for fit in _fits(reading, rewards, subtracts, falling):
-                    # Odd numbers would let a guess of ours explain too much. A sum of returns is no mistake.
+                    # Odd numbers would let a guess of ours explain too much.
                     plain = group is right and rewards is paid and not run.stuck
-                    if plain or (fit.sensible and fit.gamma > 0 and (subtracts or fit.alpha != 1)):
+                    if plain or (fit.sensible and fit.gamma > 0):
                         yield Explanation(reading, fit, rewards)
     for reading in options:
         if isinstance(reading, Reading):

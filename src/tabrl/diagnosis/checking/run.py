@@ -20,7 +20,7 @@ class Run:
     def __init__(self, record: Record, table: Candidate) -> None:
         self.record, self.table, self.updates = record, table, table.updates
         self.times = np.flatnonzero(np.isin(record.steps["episode"], table.episodes))
-        self.steps = record.steps[self.times]
+        self.steps = record.steps.take(self.times)
         self.latest = np.searchsorted(self.times, self.updates["step"])
         self.first = starts(self.steps["episode"])
         self.last = np.r_[self.first[1:], True]
@@ -64,7 +64,10 @@ class Run:
     @cached_property
     def truncated(self) -> Array:
         """By the environment's time limit, or by the program's own."""
-        by_program = self.last & (self.age == self.age.max()) & (self.steps["flags"] > 0)
+        unflagged = self.last & ~self.steps["terminated"] & ~self.steps["truncated"] & (self.steps["flags"] > 0)
+        by_program = unflagged & (self.age == self.age.max())
+        # A program may also end episodes for reasons of its own, such as a fall. One of those is always the longest.
+        by_program &= by_program.sum() >= 3 or np.array_equal(by_program[:-1], unflagged[:-1])
         return (self.steps["truncated"] | by_program) & ~self.steps["terminated"]  # type: ignore[no-any-return]
 
     @cached_property
@@ -166,7 +169,7 @@ class Run:
         self.state = row_of[steps["before"]]
         self.state[taken] = rows
         self.next_state = row_of[steps["after"]]
-        if not (self.stuck or self.early):
+        if not (self.stuck or self.early or self.spelled):
             following = np.where(self.last, UNKNOWN, np.roll(self.state, -1))
             self.next_state = np.where(following == UNKNOWN, self.next_state, following)
 

@@ -36,9 +36,12 @@ MOST_FILES, MOST_BYTES = 1000, 50_000_000
 def watch(path: Path, arguments: Sequence[str], max_steps: int, max_seconds: float) -> Record:
     job = Job(read_sources(path), path.name, str(path.resolve().parent), list(arguments), max_steps, max_seconds)
     record = _run(job)
+    if "object has no attribute 'seed'" in record.ending.error:
+        job = job._replace(mends=("seed",))
+        record = _run(job)
     if record.ending.kind == "crashed" and record.whole_reset:
         # `state = env.reset()` is a mistake only if the program gets further without it.
-        mended = _run(job._replace(old_reset=True))
+        mended = _run(job._replace(mends=(*job.mends, "reset")))
         if mended.ending.kind != "crashed" or len(mended.steps) > len(record.steps) + 1:
             return mended
     return record

@@ -67,6 +67,8 @@ def _model(run: Run) -> "tabrl.MDP | None":
     )
     cut[-1] = False  # the program may have been stopped there
     limit: dict[str, Any] = {"time_limit": int(run.age[cut].max()) + 1} if cut.any() else {}
+    if (run.steps["truncated"] & ~run.last).any():
+        limit = {"time_limit": None} | limit
     if environment.gym_options is not None:
         options = {name: list(v) if isinstance(v, tuple) else v for name, v in environment.gym_options.items()}
         model = tabrl.world(environment.name, **options)

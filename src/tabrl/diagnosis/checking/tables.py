@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from tabrl.diagnosis.checking.arrays import spread, starts
+from tabrl.diagnosis.checking.arrays import in_order, spread, starts
 from tabrl.diagnosis.checking.record import WRITE, Array, Key, Record, flat
 from tabrl.errors import InputError
 
 UPDATE = np.dtype([*WRITE.descr, ("order", "i8"), ("episode", "i4"), ("halfway", "f8"), ("side", "i1")])
 MOST_RESTARTS = 200
-LIKELY_NAME = re.compile(r"(^|[._])q|val", re.I)
+LIKELY_NAME = re.compile(r"(^|[._])q|val|table", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +70,15 @@ def _containers(record: Record) -> Iterator[Candidate]:
 def _split(rows: Array, labels: Array) -> list[Array]:
     if len(rows) == 0 or (labels == labels[0]).all():
         return [rows] if len(rows) else []
-    order = np.argsort(labels, kind="stable")
-    return np.split(rows[order], np.flatnonzero(starts(labels[order]))[1:])
+    order = in_order(labels)
+    return np.split(rows.take(order), np.flatnonzero(starts(labels[order]))[1:])
 
 
 def _without_setting_up(writes: Array) -> Array:
     """Drop the lines that give cells their first values."""
     places, counts = np.unique(writes["place"], return_counts=True)
+    if len(places) == 1:
+        return writes
     learning = []
     for place in places:
         own = writes[writes["place"] == place]
@@ -84,7 +86,7 @@ def _without_setting_up(writes: Array) -> Array:
         only_at_first = own["step"][-1] == writes["step"][0]
         if not (np.isnan(own["old"]).all() or (in_bulk and (only_at_first or (own["new"] == own["new"][0]).all()))):
             learning.append(place)
-    return writes[np.isin(writes["place"], learning or places[counts.argmax()])]
+    return writes.compress(np.isin(writes["place"], learning or places[counts.argmax()]))
 
 
 def _joined(writes: Array) -> Array:
@@ -125,7 +127,7 @@ def _parts(candidate: Candidate, record: Record) -> Iterator[Candidate]:
 def _between_restarts(candidate: Candidate) -> Iterator[Candidate]:
     """A cell that no longer holds what was last written to it shows that the table was cleared for a new run."""
     updates = candidate.updates
-    order = np.argsort(updates["key"], kind="stable")
+    order = in_order(updates["key"])
     earlier, later = order[:-1], order[1:]
     left, found = candidate.stored(updates["new"][earlier]), updates["old"][later]
     jumped = ~starts(updates["key"][order])[1:] & (left != found) & np.isfinite(left)

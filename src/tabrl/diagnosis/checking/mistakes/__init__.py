@@ -32,7 +32,7 @@ OF_AN_EXPLAINED_RUN = (
 
 def find_in_run(study: Study) -> list[Finding]:
     found = [detect(study) for detect in OF_ANY_RUN]
-    if study.explanation:
+    if study.explanation and not (study.run.stuck or study.run.early):  # which spoil every update as it is
         found += [detect(study.explanation) for detect in OF_AN_EXPLAINED_RUN]
     findings = [finding for finding in found if finding]
     if not (study.explanation or any_fault(findings)):

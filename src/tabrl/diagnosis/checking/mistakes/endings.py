@@ -44,10 +44,12 @@ def truncation_as_end(explanation: Explanation) -> Finding | None:
         goes_on_from_there = np.isin(run.steps["after"], run.steps["after"][~run.ends])
         severity, cut = "note", (run.maybe_timed_out & goes_on_from_there)[lessons.steps]
         fix = "Have step() tell a time limit apart from a true ending, and keep the future in the target at the limit."
+    if not (cut & explanation.without_future).any():
+        return None
     left_out = cut & explanation.without_future & ~explanation.with_future
     guilty = np.flatnonzero(left_out & ~np.isnan(targets))
     if len(guilty) == 0:
-        # Where the future could have been zero, as in a row that is not known, it takes many steps without an exception.
+        # Where the future may have been zero, as in an unknown row, it takes many steps with no exception.
         own = lessons.rows(own=True)
         likely = explanation.bare_rewards + explanation.fit.gamma * own.max(axis=1)
         targets = np.where(np.isnan(targets) & (own != 0).all(axis=1), likely, targets)

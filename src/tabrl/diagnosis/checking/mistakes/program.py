@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from tabrl.diagnosis.checking.mistakes.wording import counted, finding
-from tabrl.diagnosis.checking.record import Ending, Record
+from tabrl.diagnosis.checking.record import Array, Ending, Record
 from tabrl.diagnosis.findings import Finding
 
 ADVICE = {
@@ -39,7 +39,7 @@ def bad_ending(record: Record, cause_known: bool) -> Finding | None:
         message = f"The program's process ended without a result ({ending.error}), so nothing could be checked."
         return finding("crash", "fault", None, message, "Run it on its own, and see how it ends.")
     latest = steps[steps["episode"] == steps["episode"][-1]] if len(steps) else steps
-    endless = ending.kind == "cycle" or _is_endless(record, len(latest))
+    endless = ending.kind == "cycle" or _is_endless(latest, len(steps))
     if endless and not cause_known:
         return _endless_episode(record, len(latest), bool(latest["terminated"].any() | latest["truncated"].any()))
     if ending.kind == "seconds" and ending.idle_share > 0.5:
@@ -53,17 +53,13 @@ def bad_ending(record: Record, cause_known: bool) -> Finding | None:
     return finding("stopped-early", "note", None, message, f"To see more, raise --max-{ending.kind}.")
 
 
-def _is_endless(record: Record, length: int) -> bool:
-    """A task with no ending is meant to be one long episode, and so is not counted."""
-    flagged = (record.steps["terminated"] | record.steps["truncated"])[-length:]
-    return (
-        length > max(LONG_EPISODE, len(record.steps) / 2)
-        and flagged.mean() > 0.5
-        and bool(
-            record.steps["terminated"][-length:].mean() > 0.5
-            or len(np.unique(record.steps["after"][-LONG_EPISODE:])) < 3
-        )
-    )
+def _is_endless(episode: Array, all_steps: int) -> bool:
+    """A task may rightly be one long episode, but not after it has ended, nor in a corner of its world."""
+    if len(episode) < max(LONG_EPISODE, all_steps / 2):
+        return False
+    recent = episode[-LONG_EPISODE:]
+    cornered = len(np.unique(recent["after"])) < len(np.unique(episode["after"])) / 2
+    return bool(recent["terminated"].mean() > 0.5 or (recent["truncated"].all() and cornered))
 
 
 def _endless_episode(record: Record, length: int, was_over: bool) -> Finding:
@@ -86,8 +82,12 @@ def _crash(ending: Ending, steps: int) -> Finding:
     if error.startswith("EOFError") or (ending.asked_for_input and error.endswith("''")):
         message = f"The program waits for someone to type an answer, and stopped {when}."
         return finding("could-not-run", "note", ending.place, message, "Give it a default for an empty answer.")
-    if error == "SystemExit: 2":
-        message = f"The program left with status 2 {when}, as it does when it needs arguments."
-        return finding("could-not-run", "note", ending.place, message, "Give them: `tabrl check FILE -- ARGUMENTS`.")
+    if "Anything" in error:
+        message = f"The program depends on its window, and there was none, so it stopped {when}."
+        return finding("could-not-run", "note", ending.place, message, "Keep the world apart from its drawing.")
+    if error.startswith("SystemExit"):
+        message = f"The program chose to leave {when}, with {error}"
+        fix = None if steps else "If it needs arguments, give them: `tabrl check FILE -- ARGUMENTS`."
+        return finding("stopped-early" if steps else "could-not-run", "note", ending.place, message, fix)
     advice = next((advice for pattern, advice in ADVICE.items() if re.search(pattern, error)), None)
     return finding("crash", "fault", ending.place, f"The program crashed {when}. {error}", advice)

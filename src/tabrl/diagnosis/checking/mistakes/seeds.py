@@ -30,6 +30,9 @@ def reseeded_every_episode(study: Study) -> Finding | None:
         if seed is not None and steps in openings:
             moments[place, source, seed].add(steps)
     habits = [habit for habit, steps in moments.items() if len(steps) >= max(FEWEST_EPISODES, 0.9 * run.n_episodes)]
+    opening = run.steps[run.first]
+    if len(set(opening["before"])) > 1 or decides(opening["action"], opening["after"]) < 1:
+        habits = [habit for habit in habits if habit[1] != "world"]  # it takes its chance from elsewhere
     harmful = [habit for habit in habits if habit[1] != "world" or has_chance(run)]
     if not habits:
         return None

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tabrl.diagnosis.checking.mistakes.wording import at_update, finding
-from tabrl.diagnosis.checking.readings import Reading, Returns, readings, visits
+from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
+from tabrl.diagnosis.checking.readings import PRECISION, Reading, Returns, hinted, readings, visits
 from tabrl.diagnosis.checking.record import Array
 from tabrl.diagnosis.checking.rules import Explanation, lesser_draws
 from tabrl.diagnosis.checking.study import Study
@@ -77,16 +77,23 @@ def wrong_formula(explanation: Explanation) -> Finding | None:
 
 def integer_table(study: Study) -> Finding | None:
     run = study.run
-    given = run.updates["new"]
-    lost = np.flatnonzero(np.abs(given - run.table.stored(given)) > 1e-6)
-    if np.dtype(run.table.dtype).kind not in "iu" or len(lost) == 0:
+    given, kept = run.updates["new"], run.table.stored(run.updates["new"])
+    if not np.array_equal(kept, kept.round()):
         return None
-    message = f"{run.name} holds whole numbers ({run.table.dtype}), so {len(lost):,} updates lost their fractions."
-    update = run.updates[lost[0]]
-    written = run.table.stored(update["new"])
-    values = f"The value was {update['old']:g}. Expected {update['new']:.4g}, but the table kept {written:g}."
     fix = "Make it a table of floats: use `dtype=float`, or fill it with 0.0 and not 0."
-    return finding("integer-table", "fault", run.place, message, fix, run.describe(run.latest[lost[0]]), values)
+    for hint in run.hints("unrounded"):
+        if run.record.places[hint.place].line == run.place.line:
+            unrounded = hinted(hint, hint.writes, run.updates["order"])
+            given = np.where(np.abs(unrounded - kept) < 1, unrounded, np.nan_to_num(run.updates["old"]) + unrounded)
+            fix = "Do not round the update."
+    lost = np.flatnonzero((np.abs(given - kept) > 1e-6) & (np.abs(given) < 1e6))
+    if len(lost) == 0 or run.table.dtype in PRECISION:
+        return None
+    first = lost[0]
+    message = f"{run.name} keeps only whole numbers, so {counted(len(lost), 'update')} lost the fraction."
+    old = np.nan_to_num(run.updates["old"][first])
+    values = f"The value was {old:g}. Expected {given[first]:.4g}, but the table kept {kept[first]:g}."
+    return finding("integer-table", "fault", run.place, message, fix, run.describe(run.latest[first]), values)
 
 
 def plainest(explanation: Explanation, targets: Array, among: Array | None = None) -> int:

@@ -12,6 +12,8 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
+import numpy as np
+
 from tabrl.diagnosis.checking.record import STEP, WRITE, Ending, Job, Place, Record
 from tabrl.diagnosis.checking.watching.environments import describe
 from tabrl.diagnosis.checking.watching.log import Log, as_rows
@@ -54,8 +56,8 @@ class Session:
         if spec is None or not isinstance(spec.loader, SourceFileLoader):
             return None
         origin, loader = Path(spec.loader.path), spec.loader
-        if name == "pygame":
-            vars(loader)["exec_module"] = _followed_by(loader.exec_module, self.unattended.hurry)
+        if adjust := self.unattended.after_import.get(name):
+            vars(loader)["exec_module"] = _followed_by(loader.exec_module, adjust)
             return spec
         depth = name.count(".") + (origin.stem == "__init__")
         for folder in self.folders:
@@ -100,7 +102,7 @@ class Session:
         self.finishing.acquire()
         try:
             if os.getpid() == self.process:
-                self.output.write_bytes(pickle.dumps(self.record(ending)))
+                self.output.write_bytes(pickle.dumps(self.record(ending), pickle.HIGHEST_PROTOCOL))
         finally:
             os._exit(0)
 
@@ -113,7 +115,7 @@ class Session:
         return Record(
             ending=ending,
             steps=steps,
-            writes=writes[writes["step"] < len(steps)],
+            writes=writes[: np.searchsorted(writes["step"], len(steps))],
             places=log.places[:],
             things=list(log.things),
             keys=keys,

@@ -39,8 +39,10 @@ class Chance:
         result = function(*arguments, **keywords)
         if source in GLOBAL_STATES and idle:
             self.untouched[source] = GLOBAL_STATES[source]()
-        if isinstance(result, GENERATORS):
-            self.generators[place] = self.fresh[place] = result
+        owner = getattr(function, "__self__", None)
+        generator = getattr(owner, "np_random", None) if source == "actions" else owner if result is None else result
+        if source not in GLOBAL_STATES and isinstance(generator, GENERATORS):
+            self.generators[place] = self.fresh[place] = generator
         if not idle or place not in self.places:  # seeding again what no episode draws from changes nothing
             self.note(place, source, next(iter([*arguments, *keywords.values()]), None))
         return result

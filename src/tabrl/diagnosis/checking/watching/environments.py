@@ -1,6 +1,7 @@
 """Watching calls of `make`, `reset` and `step`."""
 
 import contextlib
+import inspect
 import sys
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -24,7 +25,9 @@ class Call(NamedTuple):
     place: int
     unpacked: int  # into how many names its result goes; 0 if it is used some other way
     guarded: bool  # by the program's own `try`, which must be left to do its work
-    reward_first: bool
+    state_at: int | None  # among its arguments, as in step(state, action)
+    action_at: int | None
+    reward_at: int | None  # among its results, if a name shows it
 
 
 @dataclass(slots=True)
@@ -68,13 +71,15 @@ class Environments:
     def reset(self, call: Call, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         result = observation = function(*arguments, **keywords)
         live = self._live(function)
-        seed = keywords.get("seed", arguments[0] if len(arguments) == 1 else None)
+        seed = keywords.get(
+            "seed", arguments[0] if arguments and "seed" in inspect.signature(function).parameters else None
+        )
         if seed is not None:
             self.chance.note(call.place, "world", seed)
         if isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict):
             observation = result[0]
             self.whole_reset |= call.unpacked == 1
-            if call.unpacked == 1 and self.log.job.old_reset:
+            if call.unpacked == 1 and "reset" in self.log.job.mends:
                 problem = "reset() gives two values, and the program takes the pair for its state."
                 self.log.slip("old-api", call.place, problem, "Write `state, info = env.reset()`.")
                 result = observation
@@ -87,10 +92,10 @@ class Environments:
         taken = log.n_steps
         given = (*arguments, *keywords.values()) if keywords else arguments
         # In step(state, action) the state is read first, as the call may alter it.
-        start = log.number(given[-2]) if len(given) == 2 else UNKNOWN
+        start = UNKNOWN if call.state_at is None else log.number(given[call.state_at])
         result = function(*arguments, **keywords)
-        outcome = _outcome(result, call.reward_first)
-        if outcome is None or not given:
+        outcome = _outcome(result, call.reward_at)
+        if outcome is None or call.action_at is None:
             return result
         live = self._live(function)
         if log.n_steps > taken:
@@ -98,13 +103,13 @@ class Environments:
                 return result  # an agent's or a loop's step, not a wrapper's
             self._forget_since(taken)
         after, reward, terminated, truncated, flags = outcome
-        if len(given) == 2 and not (live.resets and hasattr(live.env, "reset")):
+        if start != UNKNOWN and not (live.resets and live.at != UNKNOWN):
             live.over |= start != live.at and start != live.came_from
             live.at = start
         if live.over:
             self._begin(live)
         live.came_from, live.at = live.at, log.number(after)
-        action = log.number(given[-1])
+        action = log.number(given[call.action_at])
         log.steps += (call.place, live.episode, live.came_from, action, live.at, reward, terminated, truncated, flags)
         log.n_steps += 1
         if not live.resets and (terminated or truncated):
@@ -151,20 +156,21 @@ class Environments:
                 log.stop("cycle")
 
 
-def _outcome(result: Any, reward_first: bool) -> tuple[Any, Any, Any, Any, int] | None:
+def _outcome(result: Any, reward_at: int | None) -> tuple[Any, Any, Any, Any, int] | None:
     """The next state, the reward, terminated, truncated, and how many of those flags were given."""
-    if not isinstance(result, tuple | list):
+    if not isinstance(result, (tuple, list)):
         result = tuple(fields(result).values())
     size = len(result)
     if not 2 <= size <= 5 or (size > 2 and not isinstance(result[2], FLAGS)):
         return None
     after, reward = result[0], result[1]
-    if reward_first or not isinstance(reward, NUMBERS):
+    if reward_at == 0 or not isinstance(reward, NUMBERS):
         after, reward = reward, after
         if not isinstance(reward, NUMBERS):
             return None
     if size == 2:
-        return after, reward, False, False, 0
+        could_be_a_position = reward_at is None and isinstance(after, NUMBERS)
+        return None if could_be_a_position else (after, reward, False, False, 0)
     if size > 3 and isinstance(result[3], FLAGS):
         return after, reward, result[2], result[3], 2
     if size > 3 and isinstance(result[3], dict) and (told := TIMED_OUT & result[3].keys()):

@@ -18,7 +18,7 @@ class Probe:
         self.changes: list[Any] = []
 
     def see(self, value: Any) -> Any:
-        if value is not self.latest and isinstance(value, NUMBERS) and value != self.latest:
+        if value is not self.latest and isinstance(value, NUMBERS) and value != self.latest and type(value) is not bool:
             self.latest = value
             if len(self.changes) < 3 * MOST_CHANGES:
                 self.changes += (self.log.n_steps, len(self.log.writes), value)

@@ -1,5 +1,6 @@
 """The notes that every hook adds to."""
 
+from array import array
 from collections.abc import Callable, Hashable
 from typing import Any, NoReturn
 
@@ -42,7 +43,7 @@ class Log:
 
 def as_rows(values: list[Any], dtype: np.dtype[Any]) -> Array:
     names = dtype.names or ()
-    columns = np.fromiter(values, float, len(values)).reshape(-1, len(names))
+    columns = np.frombuffer(array("d", values)).reshape(-1, len(names))
     rows = np.empty(len(columns), dtype)
     for name, column in zip(names, columns.T, strict=True):
         rows[name] = column

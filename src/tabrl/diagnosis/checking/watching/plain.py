@@ -20,9 +20,9 @@ def plain(thing: Any, depth: int = 0) -> Hashable:
         return thing  # type: ignore[no-any-return]
     if depth > DEEPEST:
         return type(thing).__name__
-    if isinstance(thing, np.ndarray | np.generic):
+    if isinstance(thing, (np.ndarray, np.generic)):
         return plain(thing.tolist(), depth + 1)
-    if isinstance(thing, tuple | list):
+    if isinstance(thing, (tuple, list)):
         return tuple([part if type(part) in ATOMS else plain(part, depth + 1) for part in thing])
     if isinstance(thing, Enum):
         return int(thing) if isinstance(thing, int) else thing.name

@@ -8,20 +8,13 @@ from types import CodeType
 from typing import Any
 
 from tabrl.diagnosis.checking.record import Place
+from tabrl.diagnosis.checking.watching import spelling
 from tabrl.diagnosis.checking.watching.chance import Chance
 from tabrl.diagnosis.checking.watching.environments import Call, Environments
 from tabrl.diagnosis.checking.watching.hints import Probe
 from tabrl.diagnosis.checking.watching.log import Log
+from tabrl.diagnosis.checking.watching.spelling import last_name
 from tabrl.diagnosis.checking.watching.writes import Assignment, Tables
-
-STEP = re.compile(r"(\w*_)?step(_env\w*)?|(take|do|apply|perform|execute)_action|move|transition|\w*feedback", re.I)
-RESET = re.compile(r"(env_)?(reset|restart)(_env\w*|_game)?", re.I)
-SEED = re.compile(r"seed|default_rng|RandomState|Random")
-DRAW = re.compile(r"random|rand|uniform|random_sample")
-EPSILON = re.compile(r"(^|_)(eps|ε)|explor", re.I)
-REWARD = re.compile(r"(?!.*(total|sum|ep|cum|avg|mean|all|rewards))(r|r_\w+|\w+_r|.*rew.*|.*shaped.*)", re.I)
-ACTS = re.compile(r"choose|select|policy|greedy|train|learn")
-COMPILED = re.compile(r"jit|vectorize")
 
 
 class Hooks:
@@ -60,12 +53,14 @@ class Rewriter(ast.NodeTransformer):
         self.targets: dict[ast.AST, list[ast.expr]] = {}
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        compiled = any(COMPILED.search(ast.unparse(decorator)) for decorator in node.decorator_list)
-        return node if compiled else self._visit_body(node, is_world=bool(STEP.fullmatch(node.name)))
+        compiled = any(spelling.COMPILED.search(ast.unparse(decorator)) for decorator in node.decorator_list)
+        return node if compiled else self._visit_body(node, is_world=bool(spelling.STEP.fullmatch(node.name)))
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
-        return self._visit_body(node, is_world={"reset", "step"} <= methods and not any(map(ACTS.search, methods)))
+        return self._visit_body(
+            node, is_world={"reset", "step"} <= methods and not any(map(spelling.ACTS.search, methods))
+        )
 
     def visit_While(self, node: ast.While) -> ast.AST:
         self.generic_visit(node)
@@ -108,6 +103,17 @@ class Rewriter(ast.NodeTransformer):
         names = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
         if not any(isinstance(name, ast.Starred) for name in names):
             self.targets[node.value] = names
+        words = [last_name(part) for part in ast.walk(node.value) if isinstance(part, ast.expr)]
+        from_reward = any(map(spelling.REWARD.fullmatch, words)) and not any(
+            map(spelling.LOOKS_AHEAD.search, [*words, last_name(target)])
+        )
+        self.generic_visit(node)
+        if isinstance(target, ast.Name) and from_reward and not self.in_world:
+            node.value = self._probed(node.value, "reward")
+        return node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        self.targets[node.value] = [node.target]
         return self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
@@ -124,28 +130,31 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        name, environments = _last_name(node.func), self.hooks.environments
+        name, environments, names = last_name(node.func), self.hooks.environments, self.targets.get(node, [])
+        if name == "seed" and "seed" in self.hooks.log.job.mends and isinstance(node.func, ast.Attribute):
+            name = self._mend_seed(node, node.func)
+        roles = spelling.roles(node, names)
         if isinstance(node.func, ast.Attribute):
             node.func.value = self.visit(node.func.value)
         node.args = [self.visit(argument) for argument in node.args]
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
         if name in ("get", "setdefault") and len(node.args) == 2 and ast.unparse(node.args[1]) not in ("0", "0.0"):
             node.args[1] = self._probed(node.args[1], "default")
+        if name in ("int", "round") and len(node.args) == 1 and names and isinstance(names[0], ast.Subscript):
+            node.args[0] = self._probed(node.args[0], "unrounded")
         if name in ("argmax", "idxmax", "index") or (name == "max" and any(k.arg == "key" for k in node.keywords)):
             self.hooks.first_ties.append(self.hooks.place(self.file, node.lineno))
-        if SEED.fullmatch(name):
+        if spelling.SEED.fullmatch(name):
             return self._through(self.hooks.chance.seed, self._place(node), node)
-        hook = environments.step if STEP.fullmatch(name) else environments.reset if RESET.fullmatch(name) else None
+        is_step = name == "step" or (spelling.STEP.fullmatch(name) and not self.in_world)
+        hook = environments.step if is_step else environments.reset if spelling.RESET.fullmatch(name) else None
         if hook is None and name != "make":
             return node
-        names = self.targets.get(node, [])
-        reward_first = len(names) > 1 and bool(REWARD.fullmatch(_last_name(names[0])))
-        call = Call(self._place(node), len(names), self.guarded, reward_first)
-        return self._through(hook or environments.make, call, node)
+        return self._through(hook or environments.make, Call(self._place(node), len(names), self.guarded, *roles), node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         sides = [node.left, *node.comparators]
-        draws = [isinstance(side, ast.Call) and bool(DRAW.fullmatch(_last_name(side.func))) for side in sides]
+        draws = [isinstance(side, ast.Call) and bool(spelling.DRAW.fullmatch(last_name(side.func))) for side in sides]
         if sorted(draws) != [False, True] or self.in_world:  # the world's own chances are not ε
             return self.generic_visit(node)
         bound = sides[draws.index(False)]
@@ -158,13 +167,20 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.AST:
-        name = _last_name(node)
-        kind = "epsilon" if EPSILON.search(name) else "reward" if REWARD.fullmatch(name) else None
+        name = last_name(node)
+        kind = "epsilon" if spelling.EPSILON.search(name) else "reward" if spelling.REWARD.fullmatch(name) else None
         return self._probed(node, kind) if kind and isinstance(node.ctx, ast.Load) else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
         return self.visit_Name(node)
+
+    def _mend_seed(self, node: ast.Call, method: ast.Attribute) -> str:
+        if "env" in last_name(method.value).lower() and len(node.args) == 1:
+            problem = "Environments no longer have seed(), so the program stops here."
+            self.hooks.log.slip("old-api", self._place(node), problem, "Write `env.reset(seed=...)`, once.")
+            method.attr, node.args, node.keywords = "reset", [], [ast.keyword("seed", node.args[0])]
+        return method.attr
 
     def _visit_body(self, node: ast.AST, is_world: bool) -> ast.AST:
         was, self.in_world = self.in_world, self.in_world or is_world
@@ -192,7 +208,3 @@ class Rewriter(ast.NodeTransformer):
         probe = Probe(self.hooks.log, kind, self._place(node))
         self.hooks.probes.append(probe)
         return ast.copy_location(ast.Call(self.hooks.name_for(probe.see), [node], []), node)
-
-
-def _last_name(node: ast.expr) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""

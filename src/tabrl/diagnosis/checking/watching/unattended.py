@@ -3,7 +3,7 @@
 import builtins
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -82,6 +82,7 @@ class StandIns(Loader):
 class Unattended:
     def __init__(self, log: Log) -> None:
         self.log = log
+        self.after_import: dict[str, Callable[[Any], None]] = {"pygame": self.hurry, "matplotlib": self.keep_backend}
         self.questions = 0
         self.idle_frames = self.steps_at_last_frame = 0
 
@@ -96,6 +97,9 @@ class Unattended:
         if self.questions > MOST_QUESTIONS:
             raise EOFError("nobody is there to answer input()")
         return ""
+
+    def keep_backend(self, matplotlib: Any) -> None:
+        matplotlib.use = Anything()
 
     def hurry(self, pygame: Any) -> None:
         """Its window is already invisible. Take away its waits, and close it once the steps have stopped."""

@@ -93,7 +93,9 @@ class Assignment:
             return
         outer, keys = self.prefix + outer, self.tables.keys
         try:
-            number = keys.setdefault((outer, key), len(keys))
+            number = keys[outer, key]
+        except KeyError:
+            number = keys[outer, key] = len(keys)
         except TypeError:
             number = keys.setdefault(plain((outer, key)), len(keys))
         log.writes += (self.place, self.held.number, number, log.n_steps - 1, old, value)

@@ -1,0 +1,216 @@
+"""Programs that crash, hang, litter or wait for someone; notebooks; folders."""
+
+import csv
+import json
+
+import psutil
+import pytest
+from diagnosis.corpus.written import PROGRAMS
+
+import tabrl
+
+GOOD = (PROGRAMS / "bare_lists.py").read_text(encoding="utf-8")
+WORLD = GOOD.split("random.seed(0)")[0]
+END = GOOD.count("\n")
+FAULTY = GOOD.removeprefix(WORLD).replace("max(Q[s2])", "max(Q[s])")
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(source, name="program.py", **options):
+        (tmp_path / name).write_text(source, encoding="utf-8")
+        return tabrl.check(tmp_path / name, **options)
+
+    return check
+
+
+def only(found):
+    (finding,) = found.findings
+    return finding.code, finding.severity, finding.line
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Homework"}, *code]})
+
+
+def test_a_crash_is_explained_and_what_came_before_is_still_checked(check):
+    found = check(GOOD + "Q[99][0] = 1.0\n")
+    assert (found.rule, only(found)) == ("q-learning", ("crash", "fault", END + 1))
+    assert "IndexError" in found.findings[0].message
+    assert "as large as" in found.findings[0].fix
+
+
+def test_a_syntax_error_has_its_line(check):
+    assert only(check("x = 1\nif x\n    pass\n")) == ("crash", "fault", 2)
+
+
+@pytest.mark.parametrize("line", ["import not_installed_here", "int(input('Episodes? '))"])
+def test_what_is_not_the_programs_fault_is_not_passed_either(check, line):
+    found = check(f"{line}\n{GOOD}")
+    assert (found.verdict, only(found)) == ("unverified", ("could-not-run", "note", 1))
+
+
+def test_an_episode_that_never_ends(check):
+    found = check(GOOD + "s, done = env.reset(), False\nwhile not done:\n    s, r, done = env.step(0)\n")
+    assert (found.rule, only(found)) == ("q-learning", ("endless-episode", "fault", END + 3))
+
+
+def test_the_cause_of_an_endless_episode_is_reported_in_its_place(check):
+    source = GOOD.replace("        s = s2\n", "").replace("== 12", "== 10**6").replace("range(13)", "range(10**5)")
+    assert check(source, max_steps=60_000).codes("fault") == ["state-not-advanced"]
+
+
+def test_a_loop_with_no_steps_is_stopped_though_it_catches_everything(check):
+    source = GOOD + "while True:\n    try:\n        x = 1\n    except BaseException:\n        pass\n"
+    assert only(check(source, max_seconds=1)) == ("endless-loop", "fault", END + 1)
+
+
+def test_a_long_program_is_judged_on_what_it_has_done(check):
+    found = check(GOOD.replace("range(300)", "range(10**9)"), max_steps=5000)
+    assert (found.verdict, only(found)) == ("correct", ("stopped-early", "note", None))
+
+
+def test_no_window_pause_or_question_holds_it_up(check):
+    source = f"""{GOOD}
+import time, tkinter, pygame
+from tkinter import *
+time.sleep(600)
+input("Press Enter ✓")
+class App(tkinter.Tk):
+    pass
+Canvas(App(), width=3).pack()
+Tk().mainloop()
+pygame.init()
+pygame.display.set_mode((10, 10))
+while not any(event.type == pygame.QUIT for event in pygame.event.get()):
+    pygame.time.Clock().tick(1)
+raise SystemExit
+"""
+    assert check(source).findings == ()
+
+
+def test_it_finds_its_modules_and_data_and_leaves_the_folder_as_it_was(check, tmp_path):
+    (tmp_path / "line.py").write_text(WORLD)
+    (tmp_path / "learning.py").write_text(f"from line import *\n{FAULTY}")
+    (tmp_path / "notes.txt").write_text("mine")
+    source = """import pathlib, sys
+assert open("notes.txt").read() == "mine" and sys.argv[1:] == ["--fast"]
+open("notes.txt", "w").close()
+(pathlib.Path(__file__).parent / "litter.npy").touch()
+import learning
+"""
+    found = check(source, arguments=["--fast"])
+    assert only(found) == ("wrong-next-state", "fault", 9)
+    assert found.findings[0].evidence[0].startswith("learning.py, line 9")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["learning.py", "line.py", "notes.txt", "program.py"]
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_nothing_that_it_starts_is_left_running(check, tmp_path):
+    start = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])"
+    check(f"import subprocess, sys\nopen({str(tmp_path / 'pid')!r}, 'w').write(str({start}.pid))\n")
+    try:
+        child = psutil.Process(int((tmp_path / "pid").read_text()))
+        psutil.wait_procs([child], timeout=0.5)
+        assert child.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        pass
+
+
+def test_a_programs_own_fallbacks_are_left_to_work(check):
+    source = """try:
+    import gym
+except ImportError:
+    import gymnasium as gym
+try:
+    env = gym.make("Taxi-v3")
+except Exception:
+    env = gym.make("Taxi-v4")
+out = env.reset()
+state = out[0] if isinstance(out, tuple) else out
+try:
+    state, reward, done, info = env.step(0)
+except ValueError:
+    pass
+"""
+    assert check(source).codes("fault") == []
+
+
+def test_the_hooks_change_nothing_that_the_program_computes(check):
+    source = f"""{GOOD}
+import numpy as np
+order, grid, reward = [], np.zeros((3, 3)), 2
+def seen(x):
+    order.append(x)
+    return x
+grid[seen(1), seen(slice(None))] += seen(reward)
+grid[0][1:], grid[2, 2] = [4, 5], 6
+for grid[0, 0] in range(3):
+    pass
+match reward:
+    case int(r) if r > 1:
+        order.append(f"{{r=}}")
+assert order == [1, slice(None), 2, "r=2"] and grid.tolist() == [[2, 4, 5], [2, 2, 2], [0, 0, 6]]
+"""
+    assert check(source).verdict == "correct"
+
+
+def test_a_notebook_with_magics(check):
+    first = "!pip install gymnasium\n%matplotlib inline\nfrom IPython.display import clear_output\n" + WORLD
+    last = "%%time\n" + FAULTY + "display(Q)"
+    found = check(notebook(first, "%%bash\nexit 1", last), "work.ipynb")
+    assert only(found) == ("wrong-next-state", "fault", 9)
+    assert found.findings[0].evidence[0].startswith("work.ipynb, code cell 3, line 9")
+
+
+def test_the_table_can_be_named(check):
+    shadow = "        other[s][a] += 0.5 * (r + 0.8 * max(other[s2]) - other[s][a])\n        s = s2"
+    source = GOOD.replace("        s = s2", shadow).replace("env, Q", "other = [[0, 0] for _ in range(13)]\nenv, Q")
+    assert check(source, table="other").alpha == 0.5
+    with pytest.raises(tabrl.InputError, match="Q, other"):
+        check(source, table="absent")
+
+
+def test_a_class_gets_one_table_whatever_some_programs_do(run, tmp_path):
+    programs = {
+        "=ann.py": GOOD,
+        "bo/line.py": WORLD,
+        "bo/main.py": f"from line import *\n{FAULTY}",
+        "cy.py": "import os\nos._exit(3)",
+        "[red]di.ipynb": "not JSON",
+    }
+    (tmp_path / "class" / "bo").mkdir(parents=True)
+    for name, source in programs.items():
+        (tmp_path / "class" / name).write_text(source)
+    status, out, _ = run("check class --csv marks.csv")
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["file"]: (row["verdict"], row["faults"]) for row in csv.DictReader(file)}
+    assert status == 1
+    assert out.startswith("4 programs: 1 correct, 2 faulty, 1 unverified.")
+    assert "[red]di.ipynb" in out
+    assert rows == {
+        "'=ann.py": ("correct", ""),
+        "[red]di.ipynb": ("unverified", ""),
+        "cy.py": ("faulty", "crash"),
+        "bo/main.py": ("faulty", "wrong-next-state (line 9)"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("absent.py", "There is no file"),
+        ("notes.txt", "not a program"),
+        ("empty", "holds no .py"),
+        ("notes.txt --max-seconds 0", "above 0"),
+        ("a.py b.py", "give their folder"),
+        ("a.py --csv a.py", "write over"),
+    ],
+)
+def test_bad_input(run, tmp_path, arguments, words):
+    (tmp_path / "notes.txt").touch()
+    (tmp_path / "empty").mkdir()
+    status, _, err = run(f"check {arguments}")
+    assert status == 2
+    assert words in err
