@@ -5,7 +5,7 @@ import re
 
 import pytest
 from diagnosis.corpus.generated import MISTAKES, RULES, build, generated
-from diagnosis.corpus.written import PROGRAMS, written
+from diagnosis.corpus.written import BEYOND_IT, PROGRAMS, written
 
 import tabrl
 
@@ -83,4 +83,4 @@ def test_each_rule_and_each_mistake(case, tmp_path):
 @pytest.mark.parametrize("case", [*generated(), *written()], ids=name_of)
 def test_the_corpus(case, tmp_path):
     found = case.check(tmp_path)
-    assert case.problem(found) is None, found
+    assert found.verdict == "unverified" if case.name in BEYOND_IT else case.problem(found) is None, found

@@ -52,6 +52,7 @@ SHOWS_IN = {
     "old-api": ["cliff", "taxi", "lake"],
     "retired-id": ["cliff", "taxi"],
     "state-not-advanced": ["cliff", "taxi", "lake", "own"],
+    "bootstraps-past-end": ["lake", "blackjack", "own"],
     "truncation-as-end": ["cliff", "taxi", "own"],
     "first-tie-starves": ["far lake"],
     "last-visit": ["cliff", "taxi", "lake", "own"],

@@ -227,6 +227,61 @@ LABELS = {
         ("last-visit", "in enumerate(episode):", "in reversed(list(enumerate(episode))):"),
         ("epsilon-inverted", "< self.epsilon", "> self.epsilon"),
     ),
+    "lake_by_seasons": (
+        ("q-learning", None, 0.9),
+        ("epsilon-inverted", "rng.random() < epsilon", "rng.random() > epsilon", "run(1300)", "run(2500)"),
+        ("argmax-as-value", "np.max(q[new", "np.argmax(q[new"),
+        ("wrong-next-state", "np.max(q[new_state", "np.max(q[state"),
+    ),
+    "sarsa_one_step_behind": (
+        ("sarsa", 0.3, 0.9),
+        ("truncation-as-end", "0.9 * Q[s][a]", "0.9 * (not cut) * Q[s][a]"),
+        ("sarsa-action-redrawn", "0.9 * Q[s][a]", "0.9 * Q[s][egreedy(s)]"),
+    ),
+    "zeroed_terminal_rows": (
+        ("q-learning", 0.25, 0.9),
+        ("bootstraps-past-end", "Q[s2] = 0", "pass"),
+        ("epsilon-inverted", "u < 0.15", "u > 0.15"),
+        ("reseeded-every-episode", "is_slippery=False", "is_slippery=True"),
+    ),
+    "totals_and_counts": (("monte-carlo", None, 0.8), ("last-visit", "trace[:t]", "trace[t + 1 :]")),
+    "maze_with_a_canvas": (
+        ("q-learning", 0.01, 0.9),
+        ("state-advanced-early", "self.xy[:]", "self.xy"),
+        ("missing-subtraction", " - self.row(state)[action])", ")"),
+    ),
+    "double_with_dicts": (
+        ("double-q", None, 1),
+        ("bootstraps-past-end", "0 if end else ", ""),
+        ("argmax-as-value", "judge[s2][np.argmax(pupil[s2])]", "np.argmax(pupil[s2])"),
+    ),
+    "whole_row_rewritten": (("q-learning", 0.5, 0.95), ("wrong-next-state", "rows.get(s2,", "rows.get(s,")),
+    "two_worlds": (
+        ("q-learning", 0.45, 0.85),
+        ("truncation-as-end", "0 if terminated else", "0 if terminated or truncated else"),
+        ("epsilon-inverted", "() < self.s", "() > self.s", "50)", "5)"),
+    ),
+    "flattened_observations": (
+        ("expected-sarsa", None, 0.9),
+        ("bootstraps-past-end", " * (not terminated)", ""),
+        ("truncation-as-end", "(not terminated)", "(not done)"),
+    ),
+    "taxi_returns_with_a_rate": (("monte-carlo", 0.1, 0.9), ("reseeded-every-episode", "seed=episode", "seed=1")),
+    "ucb_on_a_chain": (("q-learning", None, 0.8), ("truncation-as-end", "0 if end else", "0 if end or late else")),
+    "short_and_lucky": (
+        ("q-learning", 0.5, 0.9),
+        ("first-tie-starves", "state]) > 0", "state]) >= 0"),
+        ("wrong-next-state", "np.max(qtable[new_state])", "np.max(qtable[state])"),
+    ),
+}
+
+# What `check` is known not to see. It must still accuse none of these falsely, and pass none of them.
+BEYOND_IT = {
+    "totals_and_counts",
+    "totals_and_counts/last-visit",
+    "whole_row_rewritten",
+    "whole_row_rewritten/wrong-next-state",
+    "endless_machine/argmax-as-value",
 }
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tabrl.diagnosis.checking.arrays import spread
-from tabrl.diagnosis.checking.readings import hinted
+from tabrl.diagnosis.checking.lessons import hinted
 from tabrl.diagnosis.checking.record import UNKNOWN, Array, Hint
 from tabrl.diagnosis.checking.run import Run
 
 SAMPLE = 20_000
-FEWEST_CHOICES = 150
+FEWEST_CHOICES = 10
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from tabrl.diagnosis.checking.mistakes import find_in_program, find_in_run
-from tabrl.diagnosis.checking.mistakes.endings import misjudged_endings
 from tabrl.diagnosis.checking.report import Check, Learner
 from tabrl.diagnosis.checking.running import watch
 from tabrl.diagnosis.checking.schedules import alpha_of
@@ -64,7 +63,7 @@ def _learner(study: Study) -> Learner:
     run, explanation = study.run, study.explanation
     if explanation is None:
         return Learner(run.name, run.place.line, None, None, None, None, 0, len(run.updates), run.n_episodes)
-    fit, as_textbook = explanation.fit, explanation.matched & ~misjudged_endings(explanation)
+    fit = explanation.fit
     return Learner(
         table=run.name,
         line=run.place.line,
@@ -72,7 +71,7 @@ def _learner(study: Study) -> Learner:
         alpha=fit.alpha,
         alpha_schedule=alpha_of(explanation)[0],
         gamma=fit.gamma,
-        matched=int(as_textbook.sum()),
+        matched=int((explanation.as_the_rule_says & explanation.checkable).sum()),
         updates=int(explanation.checkable.sum()),
         episodes=run.n_episodes,
     )

@@ -1,63 +1,18 @@
-"""The ways, right and wrong, in which a program may form the target of each update."""
+"""The ways, right and wrong, in which a rule that looks one step ahead may form its target."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
-from tabrl.diagnosis.checking.arrays import smoothed, spread, starts, times_before
-from tabrl.diagnosis.checking.fitting import CLEAR, Changes, likeliest
-from tabrl.diagnosis.checking.record import UNKNOWN, Array, Hint
-from tabrl.diagnosis.checking.run import Run
+from tabrl.diagnosis.checking.arrays import smoothed, spread
+from tabrl.diagnosis.checking.fitting import CLEAR, likeliest
+from tabrl.diagnosis.checking.lessons import Lessons, hinted
+from tabrl.diagnosis.checking.record import UNKNOWN, Array
 
-PRECISION = {"float32": 5e-7, "float16": 2e-3}
-DIVERGED = 1e30  # beyond this, arithmetic soon overflows
 Chosen = Array | slice
 ALL = slice(None)
-
-
-class Lessons:
-    """Updates, each with the step that it learns from."""
-
-    def __init__(self, run: Run, updates: Array, steps: Array, pooled: bool = False) -> None:
-        """A pooled update learns at once from all of an episode's visits to its cell."""
-        self.pooled = pooled
-        usable = np.abs(run.updates["new"][updates]) < DIVERGED
-        self.run, self.updates, self.steps = run, updates[usable], steps[usable]
-        self.sides = run.updates["side"][self.updates].astype(int)
-        self._rows: dict[tuple[bool, bool], Array] = {}
-
-    @cached_property
-    def changes(self) -> Changes:
-        run, updates = self.run, self.updates
-        state, action = run.cell_state[updates], run.cell_action[updates]
-        old, new = run.updates["old"][updates], run.updates["new"][updates]
-        old = np.where(np.isnan(old), run.default, old)
-        cell = state * len(run.actions) + action
-        clocks = {"episodes": run.episode[self.steps], "visits": times_before(cell * 2 + self.sides) + 1}
-        clocks |= {"steps": np.arange(len(updates)), "visits to the state": times_before(state) + 1}
-        if self.pooled:
-            order, visits = np.argsort(cell, kind="stable"), np.bincount(run.visit)[run.visit[self.steps]]
-            so_far = np.cumsum(visits[order])
-            so_far -= np.maximum.accumulate(np.where(starts(cell[order]), so_far - visits[order], 0))
-            clocks["visits"] = so_far[np.argsort(order)] / visits
-        if self.sides.any():
-            clocks["visits to either table"] = times_before(cell) + 1
-        precision = PRECISION.get(run.table.dtype, 1e-11)
-        grain = precision * 1e-2 * np.abs(run.steps["reward"]).max() + _rounding(new)
-        by_episode = run.pairing is not None and run.pairing.by_episode
-        return Changes(old, new, ~run.ends[self.steps] | by_episode, clocks, precision, grain)
-
-    def states(self, own: bool) -> Array:
-        return self.run.cell_state[self.updates] if own else self.run.next_state[self.steps]  # type: ignore[no-any-return]
-
-    def rows(self, own: bool, other_side: bool = False) -> Array:
-        """The next state's row, or the state's own, as each update found it."""
-        if (own, other_side) not in self._rows:
-            self._rows[own, other_side] = self.run.history.rows(self.sides ^ other_side, self.states(own), self.updates)
-        return self._rows[own, other_side]
 
 
 @dataclass(frozen=True)
@@ -105,6 +60,11 @@ class Reading:
         split = not np.isnan(self.lessons.run.updates["halfway"][:100]).all()
         return np.hstack([self.read(View(self.lessons, chosen, own, halfway)) for halfway in {False, split}])
 
+    def corrected(self) -> "Reading":
+        if self.mistake in (None, "wrong-next-state"):
+            return replace(self, mistake=None)
+        return Reading(self.rule, self.lessons, {"q-learning": _best, "sarsa": _taken, "double-q": _crossed}[self.rule])
+
     def simple(self, rewards: Array) -> Array:
         """The updates whose target is surely r + γ f."""
         return self.lessons.changes.inner & ~self.lessons.run.ends[self.lessons.steps]  # type: ignore[no-any-return]
@@ -116,65 +76,7 @@ class Reading:
         return rewards[self.lessons.steps, None] + gamma * self.futures()
 
 
-@dataclass(frozen=True)
-class Returns:
-    """Monte Carlo, which looks ahead to the end of the episode."""
-
-    lessons: Lessons
-    mistake: str | None = None
-    rule: str = "monte-carlo"
-
-    def simple(self, rewards: Array) -> Array:
-        run, steps = self.lessons.run, self.lessons.steps
-        paid, last = np.cumsum(rewards != 0), np.flatnonzero(run.last)[run.episode[steps]]
-        alone = np.bincount(run.visit)[run.visit[steps]] == 1 if self.lessons.pooled else True
-        return alone & (paid[last] == paid[np.minimum(steps + 1, last)])  # type: ignore[no-any-return]
-
-    def simple_futures(self, rewards: Array, chosen: Array) -> Array:
-        return np.where(self.lessons.run.last, 0.0, np.roll(rewards, -1))[self.lessons.steps[chosen], None]
-
-    def targets(self, rewards: Array, gamma: float) -> Array:
-        run = self.lessons.run
-        G = returns(run, rewards, gamma)
-        if self.lessons.pooled:
-            G = (np.bincount(run.visit, G) / np.bincount(run.visit))[run.visit]
-        return G[self.lessons.steps, None]
-
-
-def returns(run: Run, rewards: Array, gamma: float) -> Array:
-    backward = zip(rewards[::-1].tolist(), np.where(run.last, 0.0, gamma)[::-1].tolist(), strict=True)
-    return np.array(list(accumulate(backward, lambda G, step: step[0] + step[1] * G, initial=0.0)))[:0:-1]
-
-
-def readings(run: Run) -> list[Reading | Returns]:
-    """Every reading that could suit the run, the right ones first."""
-    assert run.pairing is not None
-    if not run.pairing.by_episode:
-        return list(_one_step(Lessons(run, run.pairing.updates, run.pairing.steps)))
-    forward, backward = visits(run, backward=False), visits(run, backward=True)
-    if times_before(run.visit[backward.steps]).any():  # only an every-visit method updates a cell twice
-        return [Returns(backward), Returns(forward), *_one_step(backward), *_one_step(forward)]
-    pooled = Lessons(run, forward.updates, forward.steps, pooled=True)
-    return [Returns(forward), Returns(pooled), Returns(backward, "last-visit")]
-
-
-def visits(run: Run, backward: bool) -> Lessons:
-    """Pair a cell's updates after an episode with its visits in that episode, counting from one end."""
-    visited = run.stamp(run.episode, run.state, run.action)
-    updated = run.stamp(run.episode[run.latest], run.cell_state, run.cell_action)
-    order = np.argsort(visited, kind="stable")
-    begin, end = np.searchsorted(visited[order], updated), np.searchsorted(visited[order], updated + 1)
-    rank = times_before(updated)
-    found = np.flatnonzero(rank < end - begin)
-    return Lessons(run, found, order[(end - 1 - rank if backward else begin + rank)[found]])
-
-
-def hinted(hint: Hint, clock: Array, times: Array) -> Array:
-    """The value that an expression last had, by each of these times."""
-    return hint.values[np.maximum(np.searchsorted(clock, times, side="right") - 1, 0)]
-
-
-def _one_step(lessons: Lessons) -> Iterator[Reading]:
+def one_step_readings(lessons: Lessons) -> Iterator[Reading]:
     rules: list[tuple[str, Futures]] = [("double-q", _crossed)]
     if not lessons.sides.any():
         rules = [("q-learning", _best), ("sarsa", _taken), ("q-learning", _best_legal(0))]
@@ -230,7 +132,7 @@ def _crossed(view: View) -> Array:
 
 def _expected(epsilon: Array) -> Futures:
     def read(view: View) -> Array:
-        """Exploring may include the best action or leave it out, and every tied action may be counted as best."""
+        """Exploring may include the best action or leave it out."""
         rows, share = view.rows, epsilon[view.chosen]
         best, mean, count = rows.max(axis=1), rows.mean(axis=1), rows.shape[1]
         return np.column_stack([best + share * scale * (mean - best) for scale in (1, count / max(count - 1, 1))])
@@ -264,10 +166,3 @@ def _implied_epsilons(lessons: Lessons) -> Iterator[Array]:
     for alpha, gamma in zip(likeliest(of_gap)[:2], likeliest(of_best / of_gap)[:2], strict=False):
         implied = (((changes.change / alpha - gap) / gamma - best) / lean)[chosen]
         yield smoothed(implied)[np.maximum(np.searchsorted(chosen, np.arange(len(rows)), side="right") - 1, 0)]
-
-
-def _rounding(values: Array) -> float:
-    """How far off a value can be, if the program rounds all of them to a few decimal places."""
-    some = values[-1000:]
-    digits = next((digits for digits in range(9) if np.array_equal(np.round(some, digits), some)), 0)
-    return 0.51 * 10.0**-digits if digits >= 3 and len(np.unique(some)) > 50 else 0.0

@@ -113,7 +113,7 @@ class Check:
 
 
 def _placed(standing: Standing, verdict: Verdict) -> list[str]:
-    scores = f"It scores {standing.score:.4g}, and the best possible is {standing.best_score:.4g}."
+    scores = f"It scores {round(standing.score, 3):,g}, and the best possible is {round(standing.best_score, 3):,g}."
     if standing.regret != standing.regret:
         grade = "The final table holds values that are not finite."
     elif standing.optimal:

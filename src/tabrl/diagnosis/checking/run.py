@@ -33,7 +33,7 @@ class Run:
         self.layout = self.pairing.layout if self.pairing else action_last
         states, actions, self.states, self.actions = numbered(self.layout, keys)
         self.cell_state, self.cell_action = states[key_of], actions[key_of]
-        self.stuck = self._is_stuck()
+        self.stuck = len(keys[0]) > 1 and self._is_stuck()
         self.early = self.spelled = False
         if len(self.actions) > MOST_ACTIONS or not (self.stuck or len(self.states) > 1):
             self.pairing = None
@@ -116,6 +116,17 @@ class Run:
         return History(initial, cells, self.updates["old"], self.table.stored(self.updates["new"]))
 
     @cached_property
+    def final_rows(self) -> Array:
+        return self.history.acted_on(np.arange(self.history.shape[1]), len(self.updates))
+
+    @cached_property
+    def masks_actions(self) -> bool:
+        """Whether some busy state has an action that looks best, and yet was never taken."""
+        tried, rows = self.history.tried, self.final_rows
+        busy = np.bincount(self.cell_state, minlength=len(rows)) > 10 * rows.shape[1]
+        return bool((busy & (rows.max(axis=1) > np.where(tried, rows, -np.inf).max(axis=1))).any())
+
+    @cached_property
     def visit(self) -> Array:
         """A number that steps share if they take the same action in the same state and episode."""
         return np.unique(self.stamp(self.episode, self.state, self.action), return_inverse=True)[1]
@@ -145,6 +156,9 @@ class Run:
         travelled = np.bincount(self.episode[moved], minlength=self.n_episodes) > 1
         varied = np.bincount(episode[starts(self.cell_state) & ~starts(episode)], minlength=self.n_episodes) > 0
         if moved.sum() < 10 or varied.any() or not travelled.any() or len(self.actions) > len(set(steps["action"])):
+            return False
+        covered = np.isin(np.flatnonzero(~self.last), self.latest).mean()
+        if 0.05 < covered < 0.8:  # a part of some larger table
             return False
         row_of_start = self.states.get(self.key_of(opening[episode[0]]), UNKNOWN)
         return row_of_start == self.cell_state[0] or (all(self.states) and bool(self.pairing or self.table.likely))

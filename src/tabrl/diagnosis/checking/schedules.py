@@ -3,10 +3,10 @@
 import numpy as np
 
 from tabrl.diagnosis.checking.arrays import spread
+from tabrl.diagnosis.checking.explanation import Explanation
 from tabrl.diagnosis.checking.exploring import Choices
 from tabrl.diagnosis.checking.fitting import AVERAGE
 from tabrl.diagnosis.checking.record import Array
-from tabrl.diagnosis.checking.rules import Explanation
 
 Setting = float | str
 
@@ -32,15 +32,15 @@ def alpha_of(explanation: Explanation) -> tuple[str, Setting | None]:
 
 def epsilon_of(choices: Choices, inverted: bool) -> Setting | None:
     """The ε that the program meant to use, if it explores in that way."""
+    seen = float(np.mean(choices.rates()))
     for hint, rate in choices.named_rates():
-        as_named, reversed_ = choices.agrees_with(rate), choices.agrees_with(1 - rate)
-        if as_named or reversed_:
+        as_named = abs(rate.mean() - seen) <= abs(1 - rate.mean() - seen)
+        if choices.agrees_with(rate if as_named else 1 - rate):
             firsts = np.flatnonzero(choices.run.first)
             episodes = spread(len(firsts), 2000)
             values = choices.values_of(hint, firsts[episodes]).clip(0, 1)
             return _nearest(episodes, values if as_named or inverted else 1 - values)
-    steady = round(float(np.mean(choices.rates())), 2)
-    return steady if choices.agrees_with(np.array(steady)) else None
+    return round(seen, 2) if choices.agrees_with(np.array(seen)) else None
 
 
 def _nearest(episodes: Array, values: Array) -> Setting | None:

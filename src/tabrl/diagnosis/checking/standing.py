@@ -92,7 +92,9 @@ def _final_table(run: Run, model: "tabrl.MDP") -> Array | None:
         row_of[:-1] = [run.states.get(run.key_of(thing), UNKNOWN) for thing in range(len(things))]
     column_of = usual(steps["action"][known], run.action[known], len(things))
     seen = np.intersect1d(steps["before"], np.flatnonzero(row_of != UNKNOWN))
-    rows = run.history.acted_on(row_of[seen], len(run.updates))
+    rows = run.final_rows[row_of[seen]]
+    if run.masks_actions:
+        rows = np.where(run.history.tried[row_of[seen]], rows, rows.min() - 1)
     table = np.full((model.n_states, model.n_actions), np.nan_to_num(run.default))
     states = [model.encode(things[thing]) for thing in seen]
     for thing in np.flatnonzero(column_of != UNKNOWN):
@@ -117,7 +119,7 @@ def _describes(model: "tabrl.MDP", steps: Array, things: list[Any]) -> bool:
 
 def _settings(study: Study, inverted: bool) -> dict[str, Any] | None:
     run, explanation = study.run, study.explanation
-    if not (explanation and explanation.fit.sensible and study.choices):
+    if not (explanation and explanation.fit.sensible and study.choices) or run.masks_actions:
         return None
     steps = explanation.lessons.steps
     if not np.allclose(explanation.rewards[steps], run.steps["reward"][steps]) or len(steps) < 0.9 * len(run.updates):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tabrl.diagnosis.checking.arrays import spread
+from tabrl.diagnosis.checking.explanation import Explanation
 from tabrl.diagnosis.checking.exploring import Choices
 from tabrl.diagnosis.checking.record import Record
-from tabrl.diagnosis.checking.rules import Explanation, explain
+from tabrl.diagnosis.checking.rules import explain
 from tabrl.diagnosis.checking.run import Run
 from tabrl.diagnosis.checking.tables import find_candidates
 

@@ -17,9 +17,8 @@ OF_ANY_RUN = (
     seeds.reseeded_every_episode,
 )
 OF_AN_EXPLAINED_RUN = (
-    targets.wrong_future,
+    targets.wrong_target,
     targets.missing_subtraction,
-    targets.last_visit,
     targets.wrong_formula,
     endings.bootstraps_past_end,
     endings.truncation_as_end,

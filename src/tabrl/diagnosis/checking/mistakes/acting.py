@@ -12,6 +12,7 @@ from tabrl.diagnosis.checking.study import Study
 from tabrl.diagnosis.findings import Finding, Severity
 
 HEAVY = 0.75
+ENOUGH_CHOICES = 150
 MEANS_GREEDY = re.compile(r"greed|exploit", re.I)
 
 
@@ -69,7 +70,8 @@ def no_reward(study: Study) -> Finding | None:
 
 def epsilon_inverted(study: Study) -> Finding | None:
     choices, run = study.choices, study.run
-    if choices is None or study.explanation is None:  # then the agent may act on some other table
+    # With no rule that explains this table, the agent may be acting on some other one.
+    if choices is None or len(choices.steps) < ENOUGH_CHOICES or study.explanation is None:
         return None
     rates, named = choices.rates(), choices.named_rates()
     step = len(choices.steps) - 1 - int(np.argmax(choices.strayed[::-1]))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from tabrl.diagnosis.checking.arrays import commonest
+from tabrl.diagnosis.checking.explanation import Explanation
 from tabrl.diagnosis.checking.fitting import CLEAR
 from tabrl.diagnosis.checking.mistakes.targets import plainest
 from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
 from tabrl.diagnosis.checking.record import Array
-from tabrl.diagnosis.checking.rules import Explanation
 from tabrl.diagnosis.findings import Finding, Severity
 
 
@@ -69,13 +69,9 @@ def truncation_as_end(explanation: Explanation) -> Finding | None:
 def last_step_skipped(explanation: Explanation) -> Finding | None:
     run, rewards = explanation.lessons.run, explanation.rewards
     final = np.flatnonzero(run.terminated)
-    learned_from = run.terminated[explanation.lessons.steps].any()
-    if (
-        not explanation.looks_one_step
-        or len(final) < 5
-        or learned_from
-        or len(explanation.lessons.steps) < 0.9 * (~run.ends).sum()
-    ):
+    steps = explanation.lessons.steps
+    learns_from_the_rest = explanation.looks_one_step and len(steps) >= 0.9 * (~run.ends).sum()
+    if len(final) < 5 or run.terminated[steps].any() or not learns_from_the_rest:
         return None
     lost = final[(rewards[final] != 0) & (rewards[final] != commonest(rewards[~run.ends]))]
     message = (
@@ -83,17 +79,9 @@ def last_step_skipped(explanation: Explanation) -> Finding | None:
     )
     fix = "Update the table before leaving the loop, with the reward alone as the target."
     # A program may set that cell outright in a way that is not seen, so look at what it holds.
-    cells = run.history.acted_on(run.state[lost], len(run.updates))[np.arange(len(lost)), run.action[lost]]
+    cells = run.final_rows[run.state[lost], run.action[lost]]
     severity: Severity = "fault" if (cells != rewards[lost]).any() else "note"
     return finding("last-step-skipped", severity, run.place, message, fix, run.describe(np.r_[lost, final][0]))
-
-
-def misjudged_endings(explanation: Explanation) -> Array:
-    """The updates that have the wrong one of the two targets that an episode's last step can have."""
-    run, steps = explanation.lessons.run, explanation.lessons.steps
-    overshot = run.terminated[steps] & explanation.with_future & ~explanation.without_future
-    cut_short = run.truncated[steps] & explanation.without_future & ~explanation.with_future
-    return (overshot | (cut_short & ~np.isnan(explanation.targets[:, 0]))) & explanation.looks_one_step  # type: ignore[no-any-return]
 
 
 def _added_a_table_value(explanation: Explanation, suspects: Array) -> Array:

@@ -2,15 +2,22 @@
 
 import numpy as np
 
+from tabrl.diagnosis.checking.explanation import FEWEST_CHANGES, Explanation
+from tabrl.diagnosis.checking.lessons import DIVERGED
 from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
-from tabrl.diagnosis.checking.readings import DIVERGED
 from tabrl.diagnosis.checking.record import Record
-from tabrl.diagnosis.checking.rules import FEWEST_CHANGES, Explanation
 from tabrl.diagnosis.checking.study import Study
 from tabrl.diagnosis.findings import Finding
 
 RULES = "q-learning, sarsa, expected-sarsa, double-q or monte-carlo"
-UNVERIFIED = {"unidentified", "unexplained-updates", "ignores-future", "rewards-scaled", "could-not-run"}
+UNVERIFIED = {
+    "wrong-formula",
+    "unidentified",
+    "unexplained-updates",
+    "ignores-future",
+    "rewards-scaled",
+    "could-not-run",
+}
 
 
 def nothing_to_check(record: Record) -> Finding:

@@ -1,17 +1,20 @@
 """Mistakes in the update itself."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from tabrl.diagnosis.checking.explanation import Explanation, lesser_draws
+from tabrl.diagnosis.checking.lessons import PRECISION, hinted
 from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
-from tabrl.diagnosis.checking.readings import PRECISION, Reading, Returns, hinted, readings, visits
 from tabrl.diagnosis.checking.record import Array
-from tabrl.diagnosis.checking.rules import Explanation, lesser_draws
 from tabrl.diagnosis.checking.study import Study
 from tabrl.diagnosis.findings import Finding
 
-FUTURES = {
+WRONG_TARGETS = {
+    "last-visit": (
+        "When an episode takes the same action in the same state twice, the program keeps the return from the last "
+        "time. Going backward, the first visit that it meets is the latest. That hides the cost of going in circles.",
+        "Note the first step of each state and action on the way forward, and update only at that step.",
+    ),
     "wrong-next-state": (
         "The target reads the row of the state that the agent has just left, so no value can pass between states.",
         "In the target, read the row of the state that step() returned: Q[next_state], not Q[state].",
@@ -27,19 +30,13 @@ FUTURES = {
 }
 
 
-def wrong_future(explanation: Explanation) -> Finding | None:
-    reading = explanation.reading
-    if not isinstance(reading, Reading) or reading.mistake not in FUTURES:
+def wrong_target(explanation: Explanation) -> Finding | None:
+    mistake = explanation.reading.mistake
+    if mistake is None:
         return None
-    right = replace(reading, mistake=None)
-    if reading.mistake != "wrong-next-state":
-        right = next(
-            each for each in readings(reading.lessons.run) if isinstance(each, Reading) and each.rule == reading.rule
-        )
-    targets = explanation.read_as(replace(right, lessons=reading.lessons)).targets[:, 0]
-    among = lesser_draws(explanation) if reading.mistake == "sarsa-action-redrawn" else None
-    lesson = plainest(explanation, targets, among)
-    return at_update(reading.mistake, "fault", explanation, lesson, targets[lesson], *FUTURES[reading.mistake])
+    targets = explanation.corrected.targets[:, 0]
+    lesson = plainest(explanation, targets, lesser_draws(explanation) if mistake == "sarsa-action-redrawn" else None)
+    return at_update(mistake, "fault", explanation, lesson, targets[lesson], *WRONG_TARGETS[mistake])
 
 
 def missing_subtraction(explanation: Explanation) -> Finding | None:
@@ -52,19 +49,6 @@ def missing_subtraction(explanation: Explanation) -> Finding | None:
     return at_update("missing-subtraction", "fault", explanation, lesson, targets[lesson], message, fix)
 
 
-def last_visit(explanation: Explanation) -> Finding | None:
-    if explanation.reading.mistake != "last-visit":
-        return None
-    targets = explanation.read_as(Returns(visits(explanation.lessons.run, backward=False))).targets[:, 0]
-    message = (
-        "When an episode takes the same action in the same state twice, the program keeps the return from the last "
-        "time. Going backward, the first visit that it meets is the latest. That hides the cost of going in circles."
-    )
-    fix = "Note the first step of each state and action on the way forward, and update only at that step."
-    lesson = plainest(explanation, targets)
-    return at_update("last-visit", "fault", explanation, lesson, targets[lesson], message, fix)
-
-
 def wrong_formula(explanation: Explanation) -> Finding | None:
     if explanation.fit.sensible:
         return None
@@ -72,7 +56,8 @@ def wrong_formula(explanation: Explanation) -> Finding | None:
     alpha = "" if fit.alpha is None else f"α {fit.alpha:g} and "
     message = f"The updates are exactly those of {alpha}γ {fit.gamma:g}, but both must lie between 0 and 1."
     fix = "Check the signs and brackets against `Q[state][action] += alpha * (target - Q[state][action])`."
-    return finding("wrong-formula", "fault", run.place, message, fix)
+    self_play = fit.gamma < 0 and run.environment.gym_options is None  # where the next state is the opponent's
+    return finding("wrong-formula", "note" if self_play else "fault", run.place, message, fix)
 
 
 def integer_table(study: Study) -> Finding | None:
@@ -100,7 +85,7 @@ def plainest(explanation: Explanation, targets: Array, among: Array | None = Non
     """An early update that is far from what these targets give. By default, one that does not end an episode."""
     changes = explanation.changes
     if among is None:
-        among = np.flatnonzero(changes.inner & explanation.matched)
+        among = np.flatnonzero(explanation.matched & (changes.inner | ~changes.inner.any()))
     expected = changes.old + explanation.alpha * (targets - changes.old)
     gaps = np.nan_to_num(np.abs(expected - changes.new)[among] / (np.abs(expected) + np.abs(changes.new))[among])
     return int(among[np.argmax(gaps >= min(0.05, gaps.max()))])

@@ -1,7 +1,7 @@
 """Findings that show the program's own line, and one of its own steps."""
 
+from tabrl.diagnosis.checking.explanation import Explanation
 from tabrl.diagnosis.checking.record import Place
-from tabrl.diagnosis.checking.rules import Explanation
 from tabrl.diagnosis.findings import Finding, Severity
 
 

@@ -60,7 +60,7 @@ class Chance:
         used = {source for source in GLOBAL_STATES if self._was_drawn_from(source)}
         for env in environments:
             holders = {"actions": getattr(env, "action_space", None), "world": getattr(env, "unwrapped", None)}
-            used |= {source for source, holder in holders.items() if getattr(holder, "_np_random", None) is not None}
+            used |= {source for source, holder in holders.items() if _has_generator(holder)}
         used |= {seeding.source for seeding in self.seedings if seeding.source == "generator"}
         return sorted(used - {seeding.source for seeding in self.seedings if seeding.seed is not None})
 
@@ -68,6 +68,11 @@ class Chance:
         if source not in self.drawn_from and GLOBAL_STATES[source]() != self.untouched[source]:
             self.drawn_from.add(source)
         return source in self.drawn_from
+
+
+def _has_generator(holder: Any) -> bool:
+    """Gymnasium makes one when it is first needed."""
+    return isinstance(getattr(holder, "_np_random", None), GENERATORS)
 
 
 def _source(function: Any) -> str:

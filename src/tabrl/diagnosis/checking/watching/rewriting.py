@@ -50,6 +50,7 @@ class Rewriter(ast.NodeTransformer):
     def __init__(self, hooks: Hooks, file: str) -> None:
         self.hooks, self.file = hooks, file
         self.guarded = self.in_world = False
+        self.draws: set[str] = set()  # names that hold a random number
         self.targets: dict[ast.AST, list[ast.expr]] = {}
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
@@ -103,6 +104,8 @@ class Rewriter(ast.NodeTransformer):
         names = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
         if not any(isinstance(name, ast.Starred) for name in names):
             self.targets[node.value] = names
+        if spelling.is_draw(node.value):
+            self.draws.add(last_name(target))
         words = [last_name(part) for part in ast.walk(node.value) if isinstance(part, ast.expr)]
         from_reward = any(map(spelling.REWARD.fullmatch, words)) and not any(
             map(spelling.LOOKS_AHEAD.search, [*words, last_name(target)])
@@ -154,10 +157,11 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         sides = [node.left, *node.comparators]
-        draws = [isinstance(side, ast.Call) and bool(spelling.DRAW.fullmatch(last_name(side.func))) for side in sides]
-        if sorted(draws) != [False, True] or self.in_world:  # the world's own chances are not ε
+        draws = [spelling.is_draw(side) or (isinstance(side, ast.Name) and side.id in self.draws) for side in sides]
+        bound = sides[1] if draws[0] else sides[0]
+        worlds_own = self.in_world and not any(map(spelling.EPSILON.search, re.findall(r"\w+", ast.unparse(bound))))
+        if sorted(draws) != [False, True] or worlds_own:
             return self.generic_visit(node)
-        bound = sides[draws.index(False)]
         if isinstance(bound, ast.BinOp) and isinstance(bound.op, ast.Sub) and ast.unparse(bound.left) in ("1", "1.0"):
             bound.right = self._probed(bound.right, "threshold")
         elif draws[0]:

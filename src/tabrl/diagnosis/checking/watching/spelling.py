@@ -30,5 +30,9 @@ def roles(call: ast.Call, results: list[ast.expr]) -> tuple[int | None, int | No
     return state, action, next((at for at in (1, 0) if REWARD.fullmatch(names[at])), None)
 
 
+def is_draw(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and bool(DRAW.fullmatch(last_name(node.func)))
+
+
 def last_name(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""

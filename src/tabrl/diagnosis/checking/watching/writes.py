@@ -180,11 +180,11 @@ def _in_reach(*other_kinds: type) -> Iterator[tuple[str, Any]]:
     """The containers that the running program can name: globals, its callers' locals, and attributes of either."""
     frame: Any = sys._getframe()
     while frame:
-        if not frame.f_globals.get("__package__", "") or "watching" not in frame.f_globals["__package__"]:
+        if frame.f_globals.get("__package__") != __package__:
             for name, thing in [*frame.f_globals.items(), *frame.f_locals.items()]:
                 if isinstance(thing, CONTAINERS + other_kinds):
                     yield name, thing
-                elif not isinstance(thing, ModuleType | type) and not name.startswith("__"):
-                    owned = fields(thing).items()
+                elif not isinstance(thing, ModuleType) and not name.startswith("__"):
+                    owned = [*fields(thing).items(), *vars(type(thing)).items()]
                     yield from ((f"{name}.{at}", it) for at, it in owned if isinstance(it, CONTAINERS + other_kinds))
         frame = frame.f_back
