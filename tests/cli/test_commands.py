@@ -177,3 +177,19 @@ def test_pressing_ctrl_c_again_and_again_loses_nothing(run, monkeypatch):
     monkeypatch.setattr(Result, "save", pressing(Result.save))
     assert run("train cliff --runs 1 --save r.npz")[0] == 130
     assert tabrl.load("r.npz").steps[0] > 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="signals work otherwise there")
+def test_ctrl_c_stops_a_rule_that_never_returns(tmp_path):
+    body = "    print(0)\n    while agent.q[0, 0] < 1:\n        agent.q[0, 0] -= 1\n"
+    (tmp_path / "r.py").write_text(f"import tabrl\n@tabrl.algorithm('r')\ndef r(agent, step):\n{body}")
+    command = [sys.executable, "-u", "-m", "tabrl", "train", "cliff", "r.py", "--runs=1"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        for pause in (2.5, 0):
+            process.send_signal(signal.SIGINT)
+            time.sleep(pause)
+        try:
+            assert process.wait(timeout=60) == 130
+        finally:
+            process.kill()

@@ -62,3 +62,25 @@ def ctrl_c_sets(stop: threading.Event, patience: float = PATIENT_SECONDS) -> Ite
         yield
     finally:
         signal.signal(signal.SIGINT, usual)
+
+
+def on_threads(work: Callable[[], None], count: int, this_one_too: bool) -> None:
+    """Call `work` on so many threads, and wait. Unlike a pool's, a thread that is stuck does not hold up the exit."""
+    errors: list[BaseException] = []
+
+    def attempt() -> None:
+        try:
+            work()
+        except BaseException as error:
+            errors.append(error)
+
+    others = [threading.Thread(target=attempt, daemon=True) for _ in range(count - this_one_too)]
+    for thread in others:
+        thread.start()
+    if this_one_too:
+        attempt()
+    for thread in others:
+        while thread.is_alive():
+            thread.join(0.2)  # on Windows, an endless wait is deaf to Ctrl-C
+    if errors:
+        raise errors[0]

@@ -6,7 +6,6 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from threading import Event, Lock
 
@@ -14,6 +13,7 @@ import numpy as np
 
 from tabrl.agents import Option
 from tabrl.errors import InputError
+from tabrl.training.attending import on_threads
 from tabrl.training.batch import Batch
 from tabrl.training.grading import checkpoint
 from tabrl.training.learner import Learner, arrays_in
@@ -131,11 +131,9 @@ class Engine:
                 failed.set()
                 raise
 
-        with ThreadPoolExecutor(self.workers) as pool:
-            others = [pool.submit(work) for _ in range(min(self.workers, len(queue)) - 1)]
-            work()
-        for other in others:
-            other.result()
+        # A user's rule may never return, and only a main thread that is free can hear Ctrl-C.
+        may_hang = self.has_model and not self.learner.algorithm.built_in
+        on_threads(work, min(self.workers, len(queue)), this_one_too=not may_hang)
         for unfinished in queue:
             if isinstance(unfinished, Batch):
                 unfinished.close()
