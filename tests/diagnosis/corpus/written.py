@@ -273,6 +273,41 @@ LABELS = {
         ("first-tie-starves", "state]) > 0", "state]) >= 0"),
         ("wrong-next-state", "np.max(qtable[new_state])", "np.max(qtable[state])"),
     ),
+    "same_start_by_design": (
+        ("q-learning", 0.2, 0.9),
+        ("truncation-as-end", "0 if real_end", "0 if done"),
+        ("reseeded-every-episode", "env.reset()", "env.reset(3)"),
+    ),
+    "chance_of_greed": (
+        ("q-learning", 0.1, 0.9),
+        ("missing-subtraction", " - Q[s, a])", ")"),
+        ("retired-id", "-v1", "-v0"),
+    ),
+    "warm_up_then_learn": (("q-learning", 0.1, 0.9), ("wrong-next-state", "Q[nxt]", "Q[state]")),
+    "horizon_in_the_state": ((None, None, None),),
+    "state_values": ((None, None, None),),
+    "world_that_restarts_itself": (
+        ("q-learning", 0.2, 0.9),
+        ("bootstraps-past-end", "0 if lap else ", ""),
+        ("epsilon-inverted", "< 0.2", "> 0.2"),
+    ),
+    "frozen_target_table": ((None, None, None),),
+    "blackjack_without_aces": (
+        ("sarsa", 0.05, 1),
+        ("sarsa-action-redrawn", "s2, a2\n", "s2, pick(s2)\n"),
+        ("epsilon-inverted", "< 0.1", "> 0.1"),
+        ("last-step-skipped", "            Q[s][a] += 0.05 * (r - Q[s][a])\n", "", "0.0}", "0.5}"),
+    ),
+    "exploring_starts": (("monte-carlo", None, 0.9), ("last-visit", "path[:i]", "path[i + 1 :]")),
+    "one_function_one_episode": (
+        ("q-learning", 0.125, 0.999),
+        ("argmax-as-value", "Q[s2].max()", "Q[s2].argmax()"),
+        ("missing-subtraction", "r - Q[s, a]", "r"),
+        ("state-not-advanced", "s, total = s2, total + r", "total += r"),
+    ),
+    "costs_not_rewards": ((None, None, None),),
+    "sarsa_on_costs": (("sarsa", 0.1, 0.9),),
+    "tabrl_world": (("q-learning", 0.1, 0.9), ("integer-table", "action_space.n))", "action_space.n), int)")),
 }
 
 # What `check` is known not to see. It must still accuse none of these falsely, and pass none of them.

@@ -53,12 +53,16 @@ class Checks:
         counts = Counter(program.verdict for program in self.programs)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in STYLES if verdict in counts)
         table = Table(box=None, pad_edge=False)
-        for heading in ("Program", "Verdict", "Method", "Faults, or else notes"):
+        for heading in ("Program", "Verdict", "Rule", "α", "γ", "Faults, or else notes"):
             table.add_column(heading, overflow="fold")
         for program in self.programs:
-            row, methods = _row(program), "\n".join(each.method for each in program.learners if each.rule)
+            row, known = _row(program), [each for each in program.learners if each.rule]
+            methods = [
+                (each.rule, f"{each.alpha:.3g}" if each.alpha else "falls", f"{each.gamma:.4g}") for each in known
+            ]
+            columns = [Text("\n".join(str(method[at]) for method in methods)) for at in range(3)]
             remarks = Text(row["faults"]) if row["faults"] else Text(row["notes"], "dim")
-            table.add_row(Text(program.file), Text(program.verdict, STYLES[program.verdict]), Text(methods), remarks)
+            table.add_row(Text(program.file), Text(program.verdict, STYLES[program.verdict]), *columns, remarks)
         headline = Text(f"{counted(len(self.programs), 'program')}: {tally}.", "bold")
         return Group(headline, Text(), table, Text("\nCheck one program on its own for the evidence and the fix."))
 

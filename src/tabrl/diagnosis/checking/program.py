@@ -52,7 +52,9 @@ def _learners(studies: Sequence[Study], found: Sequence[Finding], grade: bool) -
     learners: list[Learner] = []
     for runs in alike.values():
         learner, study = max(reversed(runs), key=lambda run: run[0].episodes)
-        graded = grade and len(learners) < MOST_GRADED and has_model(study.run)
+        graded = (
+            grade and len(learners) < MOST_GRADED and bool(learner.rule or any_fault(found)) and has_model(study.run)
+        )
         matched, updates = sum(each.matched for each, _ in runs), sum(each.updates for each, _ in runs)
         standing = stand(study, inverted) if graded else None
         learners.append(replace(learner, matched=matched, updates=updates, runs=len(runs), standing=standing))

@@ -122,12 +122,16 @@ def _placed(standing: Standing, verdict: Verdict) -> list[str]:
         shortfall = "can loop forever" if standing.loops else f"has regret {standing.regret:.3g}"
         grade = f"The final policy {shortfall} in {standing.world}. {scores}"
     if standing.runs_no_better is None:
-        return [grade]
+        return [grade, "Its settings could not all be copied, so it was not compared with correct runs."]
     others = f"Of {RUNS} correct runs with the same settings, {standing.optimal_runs} end optimal"
     if standing.optimal:
         return [grade, f"{others}."]
     if standing.runs_no_better == 0:
-        cause = "a bug, not bad luck" if verdict == "faulty" else "rare bad luck, or a cause outside the update"
+        cause = (
+            "a bug, not bad luck"
+            if verdict == "faulty"
+            else "rare bad luck, or a difference such as how it breaks ties"
+        )
         return [grade, f"{others}, and all do better. This is outside their range: {cause}."]
     cause = (
         "so the result alone would not show a bug" if verdict == "faulty" else "so it is down to luck and the settings"

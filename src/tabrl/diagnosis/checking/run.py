@@ -123,7 +123,8 @@ class Run:
     def masks_actions(self) -> bool:
         """Whether some busy state has an action that looks best, and yet was never taken."""
         tried, rows = self.history.tried, self.final_rows
-        busy = np.bincount(self.cell_state, minlength=len(rows)) > 10 * rows.shape[1]
+        moments = np.unique(self.latest * len(rows) + self.cell_state) % len(rows)
+        busy = np.bincount(moments, minlength=len(rows)) > 10 * rows.shape[1]
         return bool((busy & (rows.max(axis=1) > np.where(tried, rows, -np.inf).max(axis=1))).any())
 
     @cached_property

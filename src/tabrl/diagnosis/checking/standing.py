@@ -36,9 +36,10 @@ def stand(study: Study, inverted: bool) -> Standing | None:
     run, explanation = study.run, study.explanation
     try:
         model = _model(run)
-        table = _final_table(run, model) if model else None
-        if model is None or table is None:
+        if model is None or not _describes(model, run.steps[run.steps["before"] != UNKNOWN], run.record.things):
             return None
+        rows = run.final_rows
+        table = _for_model(np.where(run.history.tried, rows, rows.min() - 1) if run.masks_actions else rows, run, model)
         gamma = explanation.fit.gamma if explanation and explanation.fit.sensible else model.gamma
         own = planning.grade(model, table[None], gamma)
         score, best_score = float(planning.scores(model, table[None])[0]), float(own.best.best_score)
@@ -46,7 +47,8 @@ def stand(study: Study, inverted: bool) -> Standing | None:
         settings = _settings(study, inverted)
         if settings is None:
             return Standing(*grade)
-        correct = tabrl.train(model, **settings, gamma=gamma, runs=RUNS, progress=False).grades
+        initial = _for_model(run.history.initial.mean(axis=0), run, model)
+        correct = tabrl.train(model, **settings, gamma=gamma, initial=initial, runs=RUNS, progress=False).grades
     except InputError:
         return None
     no_better = ~(correct.regret < own.regret[0] - 1e-9) if not own.diverged[0] else correct.diverged
@@ -82,23 +84,17 @@ def _model(run: Run) -> "tabrl.MDP | None":
     return tabrl.MDP.from_table(environment.model, start, name=environment.name, **limit)
 
 
-def _final_table(run: Run, model: "tabrl.MDP") -> Array | None:
+def _for_model(rows: Array, run: Run, model: "tabrl.MDP") -> Array:
+    """The program's rows, under the model's numbers for states and actions."""
     steps, things = run.steps, run.record.things
     known = (steps["before"] != UNKNOWN) & (run.state != UNKNOWN) & (run.action != UNKNOWN)
-    if not _describes(model, steps[steps["before"] != UNKNOWN], things):
-        return None
     row_of = usual(steps["before"][known], run.state[known], len(things))
-    if run.spelled:
-        row_of[:-1] = [run.states.get(run.key_of(thing), UNKNOWN) for thing in range(len(things))]
     column_of = usual(steps["action"][known], run.action[known], len(things))
-    seen = np.intersect1d(steps["before"], np.flatnonzero(row_of != UNKNOWN))
-    rows = run.final_rows[row_of[seen]]
-    if run.masks_actions:
-        rows = np.where(run.history.tried[row_of[seen]], rows, rows.min() - 1)
+    seen = np.flatnonzero(row_of != UNKNOWN)
     table = np.full((model.n_states, model.n_actions), np.nan_to_num(run.default))
     states = [model.encode(things[thing]) for thing in seen]
     for thing in np.flatnonzero(column_of != UNKNOWN):
-        table[states, things[thing]] = rows[:, column_of[thing]]
+        table[states, things[thing]] = rows[row_of[seen], column_of[thing]]
     return table
 
 
@@ -128,7 +124,6 @@ def _settings(study: Study, inverted: bool) -> dict[str, Any] | None:
         "agent": explanation.reading.rule,
         "alpha": alpha_of(explanation)[1],
         "epsilon": epsilon_of(study.choices, inverted),
-        "initial": None if np.isnan(run.default) else run.default,
         "episodes": run.n_episodes,
     }
     if not explanation.looks_one_step:
