@@ -56,6 +56,12 @@ def test_an_episode_that_never_ends(check):
     assert (found.rule, only(found)) == ("q-learning", ("endless-episode", "fault", END + 3))
 
 
+@pytest.mark.slow
+def test_a_world_that_never_reports_its_goal(check):
+    found = check(GOOD.replace("max(0, self.s + (1 if a else -1))", "(self.s + (1 if a else -1)) % 12"))
+    assert (found.rule, only(found)) == ("q-learning", ("endless-episode", "fault", END - 2))
+
+
 def test_the_cause_of_an_endless_episode_is_reported_in_its_place(check):
     source = GOOD.replace("        s = s2\n", "").replace("== 12", "== 10**6").replace("range(13)", "range(10**5)")
     assert check(source, max_steps=60_000).codes("fault") == ["state-not-advanced"]

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from tabrl.diagnosis.checking.mistakes.wording import counted, finding
 from tabrl.diagnosis.checking.record import Array, Ending, Record
 from tabrl.diagnosis.findings import Finding
@@ -39,7 +37,7 @@ def bad_ending(record: Record, cause_known: bool) -> Finding | None:
         message = f"The program's process ended without a result ({ending.error}), so nothing could be checked."
         return finding("crash", "fault", None, message, "Run it on its own, and see how it ends.")
     latest = steps[steps["episode"] == steps["episode"][-1]] if len(steps) else steps
-    endless = ending.kind == "cycle" or _is_endless(latest, len(steps))
+    endless = ending.kind == "cycle" or _is_endless(latest, len(steps), ending)
     if endless and not cause_known:
         return _endless_episode(record, len(latest), bool(latest["terminated"].any() | latest["truncated"].any()))
     if ending.kind == "seconds" and ending.idle_share > 0.5:
@@ -53,21 +51,23 @@ def bad_ending(record: Record, cause_known: bool) -> Finding | None:
     return finding("stopped-early", "note", None, message, f"To see more, raise --max-{ending.kind}.")
 
 
-def _is_endless(episode: Array, all_steps: int) -> bool:
-    """A task may rightly be one long episode, but not after it has ended, nor in a corner of its world."""
+def _is_endless(episode: Array, all_steps: int, ending: Ending) -> bool:
+    """A task may rightly be one long episode, but not after it has ended, nor in a loop that only its end can stop."""
     if len(episode) < max(LONG_EPISODE, all_steps / 2):
         return False
-    recent = episode[-LONG_EPISODE:]
-    cornered = len(np.unique(recent["after"])) < len(np.unique(episode["after"])) / 2
-    return bool(recent["terminated"].mean() > 0.5 or (recent["truncated"].all() and cornered))
+    uncounted = ending.repeating and ending.place is not None and not re.search("[<>]", ending.place.text)
+    after_its_end = episode[-LONG_EPISODE:]["terminated"].mean() > 0.5
+    return bool(after_its_end or (uncounted and len(episode) > max(10 * LONG_EPISODE, 0.9 * all_steps)))
 
 
 def _endless_episode(record: Record, length: int, was_over: bool) -> Finding:
     steps = record.steps[-1000:]
     states = [repr(record.things[state])[:30] for state in dict.fromkeys(steps["after"].tolist())]
     message = f"An episode never ends: it was stopped after {counted(length, 'step')}."
-    shown = f"The agent keeps to {'state' if len(states) == 1 else 'states'} {', '.join(states[:8])}."
+    shown = f"The agent was last in {'state' if len(states) == 1 else 'states'} {', '.join(states[:8])}."
     fix = "A greedy policy can go round in circles. Give this loop a limit on its steps."
+    if record.ending.kind != "cycle":
+        fix = "Check that the goal can be reached, and that step() reports it. Give this loop a limit on its steps."
     if was_over:
         fix = "The environment said that the episode was over. Leave the loop on `terminated or truncated`."
     return finding("endless-episode", "fault", record.places[steps["place"][-1]], message, fix, shown)

@@ -78,13 +78,12 @@ class Session:
             pause.wait(TICK)
             if self.log.n_steps != steps:
                 steps, last_step = self.log.n_steps, time.monotonic()
+        self.stop("seconds", (time.monotonic() - last_step) / self.job.max_seconds)
+
+    def stop(self, kind: Any, idle_share: float = 0.0) -> NoReturn:
         places = self.places(traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0]))
         loops = [loop for place in places for loop, end in self.hooks.loops if _within(place, loop, end)]
-        idle = (time.monotonic() - last_step) / self.job.max_seconds
-        self.finish(Ending("seconds", next(iter([*loops, *places]), None), idle_share=idle, repeating=bool(loops)))
-
-    def stop(self, kind: Any) -> NoReturn:
-        self.finish(Ending(kind))
+        self.finish(Ending(kind, next(iter([*loops, *places]), None), idle_share=idle_share, repeating=bool(loops)))
 
     def crash(self, error: BaseException) -> Ending:
         place = next(reversed(self.places(traceback.walk_tb(error.__traceback__))), None)
