@@ -30,7 +30,7 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Say why a result or a Q table falls short, and test the advice. The exit status is 1 if there is a fault."""
-    check_outputs(plot)
+    check_outputs(plot, inputs=[file, world, map_file, agent])
     if world is None and (sets or map_file):
         raise InputError("--set and --map change the world of a table. Name it with --world.")
     model = load_world(world, sets, map_file) if world else None

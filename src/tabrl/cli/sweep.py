@@ -34,7 +34,7 @@ def sweep(
     names, own = split_arguments(words)
     if len(names) < 2 and not "".join(names).lower().endswith(".toml"):
         raise InputError("sweep takes a world and some agents, or a TOML file: tabrl sweep cliff sarsa --alpha 0.1,0.5")
-    check_outputs(plot)
+    check_outputs(plot, inputs=[*names, map_file])
     one_world = len(names) == 1 or os.path.isfile(names[0])  # noqa: PTH113, as Path's raises on a long name
     arguments: dict[str, Any] = {"workers": options.pop("workers", None), "rank_by": rank_by, "cluster": cluster}
     arguments |= {name: values(text) for name, text in (options | own).items()}
