@@ -1,5 +1,6 @@
 import os
 import shlex
+import signal
 import sys
 
 import pytest
@@ -8,6 +9,8 @@ from tabrl.cli import main
 
 os.environ["MPLBACKEND"] = "agg"
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

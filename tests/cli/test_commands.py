@@ -140,7 +140,10 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
         process.stdout.readline()
         time.sleep(0.1)
         process.send_signal(signal.SIGINT)
-        out, err = process.communicate(timeout=120)
+        try:
+            out, err = process.communicate(timeout=120)
+        finally:
+            process.kill()
     assert process.returncode == 130
     assert "--resume interrupted-1.npz" in err
     assert json.loads(out)["agents"][0]["steps"] == tabrl.load(tmp_path / "interrupted-1.npz").steps[0] >= 1000
