@@ -84,6 +84,8 @@ def random_below(agent: Agent, count: int) -> int:
 @pasted
 def with_table(agent: Agent, table: Floats) -> Agent:
     """The same agent, reading and writing another table in the place of Q."""
+    if table.shape[0] != agent.q.shape[0] or table.shape[1] != agent.q.shape[1]:
+        raise ValueError("with_table needs a table shaped like Q")
     return Agent(table, *agent[1:])
 
 
