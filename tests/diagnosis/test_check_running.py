@@ -72,6 +72,60 @@ def test_a_loop_with_no_steps_is_stopped_though_it_catches_everything(check):
     assert only(check(source, max_seconds=1)) == ("endless-loop", "fault", END + 1)
 
 
+@pytest.mark.parametrize("world", ["FrozenLake-v1", "CliffWalking-v1"])
+def test_a_reset_outside_the_loop_is_reported_without_its_symptoms(check, world):
+    source = f"""import gymnasium as gym, numpy as np
+env, rng = gym.make("{world}"), np.random.default_rng(0)
+Q = np.zeros((48, 4))
+s, _ = env.reset(seed=0)
+for episode in range(200):
+    done = False
+    while not done:
+        a = rng.integers(4) if rng.random() < 0.3 else Q[s].argmax()
+        s2, r, done, _, _ = env.step(a)
+        Q[s, a] += 0.5 * (r + 0.9 * Q[s2].max() - Q[s, a])
+        s = s2
+"""
+    assert only(check(source, grade=False)) == ("never-reset", "fault", 9)
+
+
+@pytest.mark.parametrize(("after_the_end", "faults"), [(12, ["never-reset"]), (0, [])])
+def test_a_world_of_its_own_needs_no_reset_only_if_it_restarts_itself(check, after_the_end, faults):
+    source = f"""import random
+class Line:
+    def reset(self):
+        self.s = 0
+        return 0
+    def step(self, a):
+        done = a == 0 or self.s >= 11
+        self.s = {after_the_end} if done else self.s + 1
+        return self.s, -1, done
+random.seed(0)
+env, Q = Line(), [[0.0, 0.0] for _ in range(13)]
+s = env.reset()
+for step in range(2000):
+    a = int(step < 5 or random.random() < 0.2)
+    s2, r, done = env.step(a)
+    Q[s][a] += 0.1 * (r + 0.9 * (not done) * max(Q[s2]) - Q[s][a])
+    s = s2
+"""
+    assert check(source).codes("fault") == faults
+
+
+def test_stepping_on_past_a_time_limit_is_no_fault(check):
+    source = """import gymnasium as gym, numpy as np
+env, rng = gym.make("CliffWalking-v1", max_episode_steps=5), np.random.default_rng(0)
+Q = np.zeros((48, 4))
+s, done = env.reset(seed=0)[0], False
+while not done:
+    a = rng.integers(4)
+    s2, r, done, _, _ = env.step(a)
+    Q[s, a] += 0.5 * (r + 0.9 * Q[s2].max() - Q[s, a])
+    s = s2
+"""
+    assert check(source, grade=False).codes("fault") == []
+
+
 def test_a_long_program_is_judged_on_what_it_has_done(check):
     found = check(GOOD.replace("range(300)", "range(10**9)"), max_steps=5000)
     assert (found.verdict, only(found)) == ("correct", ("stopped-early", "note", None))
@@ -212,6 +266,7 @@ def test_a_class_gets_one_table_whatever_some_programs_do(run, tmp_path):
         ("notes.txt --max-seconds 0", "above 0"),
         ("a.py b.py", "give their folder"),
         ("a.py --csv a.py", "write over"),
+        ("a.py --csv notes.txt -- notes.txt", "would destroy it"),
     ],
 )
 def test_bad_input(run, tmp_path, arguments, words):

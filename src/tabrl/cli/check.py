@@ -27,7 +27,7 @@ def check(
 
     The program runs with your own rights, and is not sandboxed: check only code that you would run yourself.
     """
-    check_outputs(None, csv)
+    check_outputs(None, csv, inputs=[program, *(arguments or ())])
     if csv and csv.suffix.lower() in (".py", ".ipynb"):
         raise InputError(f"--csv would write over {csv}. Give it a name that ends in .csv.")
     if arguments and Path(arguments[0]).suffix in (".py", ".ipynb"):

@@ -308,6 +308,24 @@ LABELS = {
     "costs_not_rewards": ((None, None, None),),
     "sarsa_on_costs": (("sarsa", 0.1, 0.9),),
     "tabrl_world": (("q-learning", 0.1, 0.9), ("integer-table", "action_space.n))", "action_space.n), int)")),
+    "double_with_a_time_limit": (
+        ("double-q", 0.3, 0.95),
+        ("argmax-as-value", "Q[1 - i, s2, Q[i, s2].argmax()]", "Q[1 - i, s2].argmax()"),
+    ),
+    "reset_as_an_argument": (("q-learning", 0.1, 0.95), ("old-api", "env.reset()[0]", "env.reset()")),
+    "softmax_falling_rate": (("sarsa", None, 0.9), ("sarsa-action-redrawn", "a = a2", "a = choose(s)")),
+    "random_walk_in_gusts": (("q-learning", 0.5, 0.9),),
+    "random_walk_with_logging": (("q-learning", 1, 0.9),),
+    "explores_much_on_purpose": (
+        ("q-learning", 0.7, 0.95),
+        (
+            "never-reset",
+            "        state, info = env.reset()\n",
+            "",
+            "    for ep",
+            "    state, _ = env.reset()\n    for ep",
+        ),
+    ),
 }
 
 # What `check` is known not to see. It must still accuse none of these falsely, and pass none of them.
@@ -317,6 +335,7 @@ BEYOND_IT = {
     "whole_row_rewritten",
     "whole_row_rewritten/wrong-next-state",
     "endless_machine/argmax-as-value",
+    "softmax_falling_rate/sarsa-action-redrawn",
 }
 
 

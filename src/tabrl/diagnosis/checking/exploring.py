@@ -60,5 +60,9 @@ class Choices:
                 return False
         return True
 
+    def favours_the_best(self) -> bool:
+        """Whether it strayed clearly less than an agent that ignores its table."""
+        return bool((self.chance - self.strayed).sum() > 3.5 * np.sqrt((self.chance * (1 - self.chance)).sum()))
+
     def _thirds(self) -> list[Array]:
         return np.array_split(np.arange(len(self.steps)), 3)

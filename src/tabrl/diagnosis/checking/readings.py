@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -33,6 +33,11 @@ class View:
             same = (self.states == run.cell_state[updates]) & ~np.isnan(run.updates["halfway"][updates])
             rows[same, run.cell_action[updates[same]]] = run.updates["halfway"][updates[same]]
         return rows
+
+    @property
+    def others_rows(self) -> Array:
+        """In the other half of a double table."""
+        return self.lessons.rows(self.own, other_side=True)[self.chosen]
 
     @property
     def states(self) -> Array:
@@ -85,7 +90,9 @@ def one_step_readings(lessons: Lessons) -> Iterator[Reading]:
     yield from (Reading(rule, lessons, read) for rule, read in rules)
     yield from (Reading(rule, lessons, read, "wrong-next-state") for rule, read in rules)
     yield Reading(rules[0][0], lessons, _best_index, "argmax-as-value")
-    if not lessons.sides.any():
+    if lessons.sides.any():
+        yield Reading("double-q", lessons, partial(_best_index, other_side=True), "argmax-as-value")
+    else:
         yield Reading("sarsa", lessons, _any, "sarsa-action-redrawn")
 
 
@@ -116,16 +123,17 @@ def _any(view: View) -> Array:
     return np.hstack([_best(view), view.rows])
 
 
-def _best_index(view: View) -> Array:
+def _best_index(view: View, other_side: bool = False) -> Array:
     """With ties, any of the best. Actions that are not numbered count in the order that the table lists them."""
     actions = view.lessons.run.actions
     indices = np.array([key[0] if isinstance(key[0], int) else number for key, number in actions.items()], float)
-    tied = np.where(view.rows == _best(view), indices, np.nan)
+    rows = view.others_rows if other_side else view.rows
+    tied = np.where(rows == rows.max(axis=1, keepdims=True), indices, np.nan)
     return np.column_stack([np.fmin.reduce(tied, axis=1), tied])
 
 
 def _crossed(view: View) -> Array:
-    judged = view.lessons.rows(view.own, other_side=True)[view.chosen]
+    judged = view.others_rows
     tied = np.where(view.rows == _best(view), judged, np.nan)
     return np.column_stack([np.take_along_axis(judged, view.rows.argmax(axis=1)[:, None], axis=1), tied])
 

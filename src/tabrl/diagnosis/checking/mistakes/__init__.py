@@ -10,7 +10,6 @@ from tabrl.diagnosis.findings import Finding, any_fault
 OF_ANY_RUN = (
     acting.state_not_advanced,
     acting.state_advanced_early,
-    acting.never_reset,
     acting.no_reward,
     acting.epsilon_inverted,
     targets.integer_table,
@@ -30,6 +29,8 @@ OF_AN_EXPLAINED_RUN = (
 
 
 def find_in_run(study: Study) -> list[Finding]:
+    if stranded := acting.never_reset(study):
+        return [stranded]  # of which all else is a symptom
     found = [detect(study) for detect in OF_ANY_RUN]
     if study.explanation and not (study.run.stuck or study.run.early):  # which spoil every update as it is
         found += [detect(study.explanation) for detect in OF_AN_EXPLAINED_RUN]

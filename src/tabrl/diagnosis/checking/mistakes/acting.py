@@ -9,11 +9,12 @@ from tabrl.diagnosis.checking.mistakes.wording import counted, finding
 from tabrl.diagnosis.checking.record import Place
 from tabrl.diagnosis.checking.run import Run
 from tabrl.diagnosis.checking.study import Study
+from tabrl.diagnosis.checking.watching.spelling import mentions_epsilon
 from tabrl.diagnosis.findings import Finding, Severity
 
 HEAVY = 0.75
 ENOUGH_CHOICES = 150
-MEANS_GREEDY = re.compile(r"greed|exploit", re.I)
+COMPARED_TO_GREED = re.compile(r"^[^#]*([<>]=? *[\w.]*(greed|exploit)|(greed|exploit)\w* *[<>])", re.I)
 
 
 def state_not_advanced(study: Study) -> Finding | None:
@@ -41,12 +42,24 @@ def state_advanced_early(study: Study) -> Finding | None:
 def never_reset(study: Study) -> Finding | None:
     run = study.run
     steps = run.steps
-    stranded = steps["terminated"] & ~run.last & (steps["before"] == steps["after"]) & np.roll(steps["terminated"], 1)
-    if stranded.mean() < 0.5 or run.n_episodes > 1:
+    over = steps["terminated"] | steps["truncated"]
+    over_again, ending = over & np.r_[False, over[:-1]], int(over.argmax())
+    if run.n_episodes > 1 or over_again.sum() < 20:
         return None
-    message = f"The episode ended, and the program went on for {counted(stranded.sum(), 'step')} without a new one."
-    fix = "Call reset() at the start of every episode."
-    return finding("never-reset", "fault", _step_place(run), message, fix, run.describe(int(stranded.argmax())))
+    if run.environment.gym_options is None:
+        # A world of the program's own may start itself again, so it must be seen to stay where it ended.
+        stays = steps["terminated"] & (steps["before"] == steps["after"]) & (steps["after"] != steps["before"][0])
+        stranded = (over_again & stays).mean() > 0.5
+    else:
+        # Stepping on past a time limit is harmless, unless leaving the loop each time leaves the state behind.
+        moves_on = (steps["before"] != steps["after"])[ending:].sum() >= 10
+        left_behind = moves_on and len(set(run.cell_state[run.latest > ending])) == 1
+        stranded = left_behind or steps["terminated"][:-1].any()
+    if not stranded:
+        return None
+    message = f"The episode ended, and the program took {counted(len(steps) - ending - 1, 'more step')} in it."
+    fix = "Call reset() at the start of every episode, inside the loop."
+    return finding("never-reset", "fault", _step_place(run), message, fix, run.describe(ending))
 
 
 def no_reward(study: Study) -> Finding | None:
@@ -82,14 +95,19 @@ def epsilon_inverted(study: Study) -> Finding | None:
     as_named = [(hint, rate) for hint, rate in named if choices.agrees_with(rate)]
     for hint, rate in [] if as_named else named:
         meant_to_be_rare = rate[-1] < 0.4 or rate[-1] < rate[0] - 0.1
-        decides_it = hint.kind == "threshold" or not choices.agrees_with(np.array(1.0))
+        # An agent may act wholly at random on purpose, while some small number is the chance of something else.
+        if hint.kind == "threshold":
+            line = run.record.places[hint.place].text
+            decides_it = mentions_epsilon(line) or "max(" in line or choices.favours_the_best()
+        else:
+            decides_it = not choices.agrees_with(np.array(1.0))
         if meant_to_be_rare and decides_it and choices.agrees_with(1 - rate):
             message = f"The test for exploring is the wrong way round. {seen} Its ε there is {rate[-1]:.3g}."
             return finding("epsilon-inverted", "fault", run.record.places[hint.place], message, fix, *shown)
     for hint, rate in as_named:
         if HEAVY < rate[0] == rate[-1] < 1:
             place = run.record.places[hint.place]
-            severity: Severity = "fault" if MEANS_GREEDY.search(place.text) else "note"
+            severity: Severity = "fault" if COMPARED_TO_GREED.search(place.text) else "note"
             message = (
                 f"{seen} If {rate[0]:g} was meant as the chance of the best action, the test is the wrong way round."
             )

@@ -37,7 +37,8 @@ def unidentified(study: Study) -> Finding:
         message = f"Only {counted(len(changed), 'update')} changed {run.name}: too few to tell the rule."
         return finding("unidentified", "note", run.place, message, "Train for longer, and check again.")
     message = f"The updates to {run.name} are not those of {RULES}. That may be another method, or a mistake."
-    update = changed[len(changed) // 2]
+    early = changed[: 10 * FEWEST_CHANGES]  # while the numbers are still easy to work with
+    update = early[len(early) // 2]
     values = "After it, a value went from {:.6g} to {:.6g}.".format(*run.updates[["old", "new"]][update])
     fix = "Work that update out by hand from your formula."
     if study.doubt:

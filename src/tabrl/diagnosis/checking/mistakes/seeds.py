@@ -15,7 +15,7 @@ from tabrl.diagnosis.findings import Finding
 HOW_TO_SEED = {
     "random": "`random.seed(0)`",
     "numpy": "`np.random.seed(0)`",
-    "generator": "a seed for each generator, as in `default_rng(0)`",
+    "generator": "`default_rng(0)`, or a seed for whichever generator it makes",
     "world": "`env.reset(seed=0)`",
     "actions": "`env.action_space.seed(0)`",
 }
@@ -51,7 +51,7 @@ def unseeded(record: Record, studies: Sequence[Study]) -> Finding | None:
     sources = [each for each in record.unseeded if each != "world" or any(has_chance(one.run) for one in studies)]
     if not sources or not studies:
         return None
-    fix = f"Once, at the start, use {' and '.join(HOW_TO_SEED[source] for source in sources)}."
+    fix = f"Once, at the start, use: {'; '.join(HOW_TO_SEED[source] for source in sources)}."
     return finding("unseeded", "note", None, "Not all of its chance is seeded, so this run cannot be repeated.", fix)
 
 

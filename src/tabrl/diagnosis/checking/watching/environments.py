@@ -23,7 +23,7 @@ class Call(NamedTuple):
     """What the source says about one call."""
 
     place: int
-    unpacked: int  # into how many names its result goes; 0 if it is used some other way
+    unpacked: int  # into how many names or parameters its result goes; 0 if it is used some other way
     guarded: bool  # by the program's own `try`, which must be left to do its work
     state_at: int | None  # among its arguments, as in step(state, action)
     action_at: int | None

@@ -139,6 +139,7 @@ class Rewriter(ast.NodeTransformer):
         roles = spelling.roles(node, names)
         if isinstance(node.func, ast.Attribute):
             node.func.value = self.visit(node.func.value)
+        self.targets |= {argument: [argument] for argument in node.args if isinstance(argument, ast.Call)}
         node.args = [self.visit(argument) for argument in node.args]
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
         if name in ("get", "setdefault") and len(node.args) == 2 and ast.unparse(node.args[1]) not in ("0", "0.0"):
@@ -159,7 +160,7 @@ class Rewriter(ast.NodeTransformer):
         sides = [node.left, *node.comparators]
         draws = [spelling.is_draw(side) or (isinstance(side, ast.Name) and side.id in self.draws) for side in sides]
         bound = sides[1] if draws[0] else sides[0]
-        worlds_own = self.in_world and not any(map(spelling.EPSILON.search, re.findall(r"\w+", ast.unparse(bound))))
+        worlds_own = self.in_world and not spelling.mentions_epsilon(ast.unparse(bound))
         if sorted(draws) != [False, True] or worlds_own:
             return self.generic_visit(node)
         if isinstance(bound, ast.BinOp) and isinstance(bound.op, ast.Sub) and ast.unparse(bound.left) in ("1", "1.0"):

@@ -30,6 +30,10 @@ def roles(call: ast.Call, results: list[ast.expr]) -> tuple[int | None, int | No
     return state, action, next((at for at in (1, 0) if REWARD.fullmatch(names[at])), None)
 
 
+def mentions_epsilon(code: str) -> bool:
+    return any(map(EPSILON.search, re.findall(r"\w+", code)))
+
+
 def is_draw(node: ast.expr) -> bool:
     return isinstance(node, ast.Call) and bool(DRAW.fullmatch(last_name(node.func)))
 
