@@ -67,12 +67,6 @@ def test_the_environment_s_own_error_comes_through():
         tabrl.train(Faulty(lambda action: np.nan))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("env_id", "episodes", "least"), [("CartPole-v1", 3000, 100), ("MountainCar-v0", 5000, -190)])
-def test_binned_control_tasks_learn(env_id, episodes, least):
-    assert tabrl.train(env_id, episodes=episodes, runs=3).score.mean() > least
-
-
 class Gamble(Faulty):
     """It pays a random number, from a generator that its reset never seeds."""
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 Report = Callable[[float], None]
@@ -22,7 +23,10 @@ def progress_bar(title: str, progress: bool | Report) -> Iterator[Report]:
     from rich.console import Console
 
     console = Console(stderr=True) if progress else None
-    if not (console and (console.is_terminal or console.is_jupyter)):
+    if console and console.is_jupyter:
+        yield from _notebook_line(title)
+        return
+    if not (console and console.is_terminal):
         yield lambda fraction: None
         return
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -39,6 +43,24 @@ def progress_bar(title: str, progress: bool | Report) -> Iterator[Report]:
         delay.join()
         if bar.live.is_started:
             bar.stop()
+
+
+def _notebook_line(title: str) -> Iterator[Report]:
+    """Rich's bar needs widgets that a notebook may lack, so this is a line of text that rewrites itself."""
+    handle = import_module("IPython.display").DisplayHandle()
+    due, shown = time.monotonic() + QUIET_SECONDS, False
+
+    def report(fraction: float) -> None:
+        nonlocal due, shown
+        if time.monotonic() > due:
+            (handle.update if shown else handle.display)({"text/plain": f"{title}: {fraction:.0%}"}, raw=True)
+            due, shown = time.monotonic() + QUIET_SECONDS, True
+
+    try:
+        yield report
+    finally:
+        if shown:
+            handle.update({"text/plain": ""}, raw=True)
 
 
 @contextmanager
