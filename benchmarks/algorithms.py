@@ -14,7 +14,7 @@ def own_rule(agent, step):
 def main():
     sizes = {
         "cliff (48 states)": (tabrl.world("cliff"), {"runs": 256, "steps": 25_600}),
-        "300x300 grid": (tabrl.world("gridworld", size=300), {"runs": 8, "steps": 2_000_000}),
+        "300x300 grid": (tabrl.world("gridworld", size=300), {"runs": 8, "steps": 500_000}),
     }
     variants = ["q-learning:temperature=1", "q-learning:ucb=2", "q-learning:replay=4", "q-learning:copies=4"]
     print(f"{'M steps/s (share)':28}", *(f"{title:>20}" for title in sizes))
@@ -22,7 +22,7 @@ def main():
         cells = []
         for world, size in sizes.values():
             base, seconds = median_seconds(training(world, **size), training(world, agent, **size), repeats=3)
-            cells.append(f"{size['runs'] * size['steps'] / seconds / 1e6:.0f} ({base / seconds:.2f})")
+            cells.append(f"{size['runs'] * size['steps'] / seconds / 1e6:.3g} ({base / seconds:.2f})")
         print(f"{getattr(agent, 'name', agent):28}", *(f"{cell:>20}" for cell in cells), flush=True)
 
 

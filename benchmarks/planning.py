@@ -1,6 +1,6 @@
 """The exact solver against QuantEcon's modified policy iteration, to an error of 1e-6 at γ 0.99; and grading.
 
-Run `python benchmarks/planning.py`, or add `--quick` to leave out the largest models. Times are CPU seconds, the best
+Run `python -m benchmarks.planning`, or add `--quick` to leave out the largest models. Times are CPU seconds, the best
 of several. QuantEcon's model is built outside its time, and tabrl's time includes all of its own preparation.
 """
 
@@ -68,7 +68,15 @@ def models(quick):
             yield f"{size}x{size} grid, holes {hole}", lake(size, hole)
     for hole in (-1, -100):
         yield f"300x300 grid, holes {hole}, slip 0.2", lake(300, hole, slip=0.2)
-    shapes = [(1000, 4, 5), (10_000, 4, 2), (10_000, 10, 20), (2000, 50, 10), (100_000, 4, 5), (1_000_000, 4, 3)]
+    shapes = [
+        (1000, 4, 5),
+        (10_000, 4, 2),
+        (10_000, 10, 20),
+        (2000, 50, 10),
+        (500, 100, 50),
+        (100_000, 4, 5),
+        (1_000_000, 4, 3),
+    ]
     for states, actions, branching in shapes[:-1] if quick else shapes:
         world = tabrl.world("random", states=states, actions=actions, branching=branching, ending=0)
         yield f"random, {states:,} x {actions}, {branching} successors", world
