@@ -215,7 +215,7 @@ def price_of_exploring(patient: Patient, exam: Exam) -> Iterator[Finding]:
     if not epsilon or patient.result.setup.about.exploring_starts:
         return
     # An optimal run may still have wrong actions off its route, which it would soon correct if exploring led there.
-    policy, whose = (exam.best_actions, "the optimal") if exam.regret == 0 else (exam.chances, "this")
+    policy, whose = (exam.best_actions, "an optimal") if exam.regret == 0 else (exam.chances, "this")
     exact = evaluate(patient.world, policy, exam.best.gamma, epsilon=epsilon).quick_score
     price = exam.score - exact
     if price > 0.05 * abs(exam.score) and abs(online - exact) < price / 3:
