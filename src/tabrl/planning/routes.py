@@ -47,12 +47,13 @@ def route_of(world: MDP, chances: Floats, start: int | None = None) -> Route:
     elif start not in range(world.n_states) or not world.legal[int(start)].any():
         raise InputError(f"A route cannot start at {start!r}: give a state of {world.name} that has a legal action.")
     start = int(start)
-    states, actions = _likeliest_path(world, chances, start, stuck if loops[start] else None)
     if not loops[start]:
-        undecided = np.append(((chances[states[:-1]] > 0) == world.legal[states[:-1]]).all(axis=1), True)
-        undecided[:-1] &= world.legal[states[:-1]].sum(axis=1) > 1
-        known = int(undecided.argmax())
+        undecided = ((chances > 0) == world.legal).all(axis=1) & (world.legal.sum(axis=1) > 1)
+        # The search is longest for an untrained table, which has no route to show.
+        states, actions = ([start], []) if undecided[start] else _likeliest_path(world, chances, start, None)
+        known = int(np.append(undecided[states[:-1]], True).argmax())
         return Route(np.array(states[: known + 1]), np.array(actions[:known], np.int64), loops=False)
+    states, actions = _likeliest_path(world, chances, start, stuck)
     visited = set(states[:-1])
     while states[-1] not in visited:
         visited.add(states[-1])
