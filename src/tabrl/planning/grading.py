@@ -1,6 +1,5 @@
 """Grading the greedy policies of many Q tables against the optimum."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tabrl.cores import available_cores
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats
 from tabrl.model.checks import whole
@@ -103,7 +103,7 @@ def _discount_hides_rewards(problem: Problem) -> bool:
 
 
 def _in_batches(work: Callable[[Floats], Part], world: MDP, tables: Floats, workers: int | None) -> list[Part]:
-    workers = os.cpu_count() if workers is None else whole("workers", workers, 1)
+    workers = available_cores() if workers is None else whole("workers", workers, 1)
     size = 1 + OUTCOMES_PER_BATCH // len(world.reward)
     batches = [tables[begin : begin + size] for begin in range(0, max(len(tables), 1), size)]
     if len(batches) == 1 or workers == 1:

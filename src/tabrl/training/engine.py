@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from threading import Event, Lock
 import numpy as np
 
 from tabrl.agents import Option
+from tabrl.cores import available_cores
 from tabrl.errors import InputError
 from tabrl.training.attending import on_threads
 from tabrl.training.batch import Batch
@@ -33,7 +33,7 @@ ENDLESS = 2**62
 def worker_count(asked: int | None) -> int:
     if asked is not None:
         return Option(at_least=1, at_most=1024).read("workers", asked, int)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return available_cores()
 
 
 class Engine:

@@ -21,7 +21,7 @@ from tabrl.agents.step_sizes import ByCount, SameForAll
 from tabrl.kernel import kernel
 from tabrl.model import MDP
 from tabrl.training.loop import Lanes, Limits, Loop, Plan, Traits, loop_for
-from tabrl.training.sampler import is_deterministic
+from tabrl.training.sampler import has_chance
 from tabrl.training.setup import Setup
 from tabrl.worlds import World
 
@@ -122,7 +122,7 @@ class Learner:
             first_q=self.setup.first_q,
             episode=min(most_steps, max(world.episode_cap for world in worlds)),
             outcomes=min(most_steps, outcomes or min(2 * pairs * self.setup.world.n_states, MOST_UNKNOWN_OUTCOMES)),
-            deterministic=bool(models) and all(map(is_deterministic, models)),
+            deterministic=bool(models) and not any(map(has_chance, models)),
             buffer=settings.buffer,
         )
 

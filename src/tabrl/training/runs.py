@@ -10,7 +10,6 @@
 An array of objects holds rows of different lengths, and None for an empty one.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -114,13 +113,3 @@ def widened(array: Any, width: int) -> Any:
 def _bytes(records: Any) -> Any:
     """NumPy copies records field by field, and bytes many times faster."""
     return records.view(np.uint8)
-
-
-def joined(parts: Sequence[Runs]) -> Runs:
-    def whole(name: str) -> Any:
-        arrays = [part[name] for part in parts]
-        if name in ("curves", "checkpoints"):
-            arrays = [widened(array, max(each.shape[1] for each in arrays)) for array in arrays]
-        return np.concatenate(arrays, dtype=arrays[0].dtype)
-
-    return {name: whole(name) for name in parts[0]}

@@ -11,6 +11,7 @@ from tabrl.kernel.random import below, draw, fraction, gaussian
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats, Ints, Records
 from tabrl.planning import reachable
+from tabrl.planning.dynamics import is_deterministic
 
 OUTCOME = record(reward=np.float64, next_state=np.uint32, terminated=np.bool_, cut=np.bool_, hazard=np.uint8)
 
@@ -75,11 +76,12 @@ def _build(world: MDP, start: Floats) -> Sampler:
         noise[real] = world.noise
     alias = np.arange(len(outcomes), dtype=np.uint32)
     _pair_off(first, keep, alias, np.empty(np.diff(first).max(), np.int64))
-    return Sampler(outcomes, first, keep, alias, noise, not is_deterministic(world))
+    return Sampler(outcomes, first, keep, alias, noise, has_chance(world))
 
 
-def is_deterministic(world: MDP) -> bool:
-    return len(world.probability) == np.count_nonzero(world.legal) and world.noise is None
+def has_chance(world: MDP) -> bool:
+    """Whether a step's successor or its reward can vary."""
+    return not is_deterministic(world) or world.noise is not None
 
 
 @kernel

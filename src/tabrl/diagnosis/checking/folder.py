@@ -14,6 +14,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from tabrl.cores import available_cores
 from tabrl.diagnosis.checking.mistakes.wording import counted
 from tabrl.diagnosis.checking.program import Options, check_program
 from tabrl.diagnosis.checking.report import STYLES, Check, Verdict
@@ -80,7 +81,7 @@ def check_folder(folder: Path, options: Options) -> Checks:
             raise InputError(f"{folder} holds more than {MOST_PROGRAMS:,} programs. Give one of its subfolders.")
     if not paths:
         raise InputError(f"{folder} holds no .py or .ipynb file. Give a program, or a folder of them.")
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(available_cores())
     try:
         checks = dict(zip(paths, pool.map(lambda path: _check_one(path, options), paths), strict=True))
     finally:
