@@ -122,6 +122,18 @@ def test_play_pauses_speeds_up_and_ends_where_train_does(open_lab):
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
+def test_a_key_that_comes_at_once_after_a_click_still_goes_to_the_tab(open_lab):
+    page = open_lab()
+    page.get_by_role("button", name="Restart", exact=True).evaluate(
+        """button => {
+            button.focus();
+            button.dispatchEvent(new PointerEvent("pointerup", { bubbles: true }));
+            button.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true, cancelable: true }));
+        }"""
+    )
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+
+
 def test_every_layer_is_drawn_and_the_table_holds_q(open_lab):
     page, result = open_lab("agent=sarsa-lambda"), tabrl.train("cliff", "sarsa-lambda", episodes=2, runs=1)
     page.keyboard.type("ee")

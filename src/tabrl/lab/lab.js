@@ -24,7 +24,7 @@ document.addEventListener("keydown", (event) => {
   const moves = event.key.startsWith("Arrow") || event.key === "Home" || event.key === "End";
   if (event.ctrlKey || event.metaKey || event.altKey || event.key === "Tab") return;
   if (within("input, .q-select, .q-menu, .q-dialog")) return;
-  if (presses && event.target.matches("button, .q-tab, .q-checkbox")) return;
+  if (presses && document.activeElement.matches("button, .q-tab, .q-checkbox")) return;
   if (moves && (within(".q-slider, .scrolls") || event.target.matches(".q-tab"))) return;
   if (presses || moves) event.preventDefault();
   emitEvent("key", event.key);
@@ -35,7 +35,14 @@ let pointing = false;
 function release() {
   if (pointing && document.activeElement.closest(".q-btn, .q-slider, .q-select, .q-tab")) document.activeElement.blur();
 }
-addEventListener("keydown", () => (pointing = false), { capture: true });
+addEventListener(
+  "keydown",
+  () => {
+    if (document.activeElement.closest(".q-btn")) release(); // a key can come before the timer below
+    pointing = false;
+  },
+  { capture: true },
+);
 addEventListener(
   "pointerup",
   (event) => {
