@@ -1,6 +1,5 @@
 """Arguments that several commands share. Values stay text: the API checks them, in the same words for every face."""
 
-import ast
 import functools
 import inspect
 import os
@@ -11,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from tabrl.errors import InputError
+from tabrl.words import literal as literal
 
 # Lets an algorithm's own options, such as --lam, through to `split_arguments`.
 OPEN_ENDED = {"ignore_unknown_options": True}
@@ -96,14 +96,6 @@ def load_world(name: str, sets: Sequence[str] | None, map_file: Path | None) -> 
     from tabrl.worlds import world
 
     return world(name, **world_options(sets, map_file))
-
-
-def literal(text: str) -> Any:
-    """8, 0.5, true or [(1, 1)] as the value that it spells; anything else as text."""
-    try:
-        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
-    except (ValueError, SyntaxError, TypeError):
-        return text
 
 
 def check_outputs(plot: Path | None, *others: Path | None, inputs: Iterable[str | Path | None] = ()) -> None:

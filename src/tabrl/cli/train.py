@@ -1,7 +1,6 @@
 """tabrl train, and tabrl compare."""
 
 import math
-import shlex
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -27,6 +26,7 @@ from tabrl.cli.options import (
 )
 from tabrl.cli.output import answer, save_plot, say
 from tabrl.errors import InputError
+from tabrl.words import quoted
 
 AGENT_HELP = "A name from `tabrl agents`, or your own rule's .py file. Its own options follow, as in --lam 0.8."
 
@@ -109,7 +109,7 @@ def deliver(
             if stopped:
                 say(f"Saving what was learned to {save}")
             result.save(save)
-        say(f"Stopped. To go on: tabrl train --resume {shlex.quote(str(save))}" if stopped else f"Saved {save}")
+        say(f"Stopped. To go on: tabrl train --resume {quoted([save])}" if stopped else f"Saved {save}")
     if transcript and not as_json:
         print(transcript, end="\n\n")
     answer(result, as_json, {**result.to_dict(), "trace": transcript.to_dict()} if transcript else None)

@@ -1,10 +1,6 @@
 """The command, and the Python, that repeat a result or a variation of it."""
 
-import ast
-import os
-import shlex
-import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +11,8 @@ from tabrl.training.api import merged
 from tabrl.training.result import Result
 from tabrl.training.settings import DEFAULT_RUNS
 from tabrl.training.setup import Setup
+from tabrl.words import literal
+from tabrl.words import quoted as quoted
 from tabrl.worlds import BlackBox, World
 
 
@@ -71,10 +69,6 @@ def world_words(source: Source, *agents: str) -> list[str]:
     return [*names, *(word for name, value in source.options.items() for word in ("--set", f"{name}={_set(value)}"))]
 
 
-def quoted(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
 def _agent_name(result: Result, algorithm: Algorithm | None) -> str | None:
     if not result.setup.about.fingerprint:
         return result.settings.agent
@@ -96,9 +90,5 @@ def keywords(options: Mapping[str, Any]) -> list[str]:
 
 def _set(value: Any) -> str:
     """Text goes bare, unless --set would take it for something else."""
-    if isinstance(value, str) and value.isprintable() and value == value.strip():
-        try:
-            ast.literal_eval(value)
-        except (ValueError, SyntaxError, TypeError):
-            return value
-    return repr(value)
+    bare = isinstance(value, str) and value.isprintable() and literal(value.strip()) == value
+    return str(value) if bare else repr(value)

@@ -15,6 +15,9 @@ from tabrl.planning import can_end, route
 from tabrl.training.result import Result
 from tabrl.training.statistics import MEASURES, Difference, Interval
 from tabrl.training.summary import AgentSummary, Summary, last_epsilon
+from tabrl.words import many as many
+from tabrl.words import number as number
+from tabrl.words import precise
 from tabrl.worlds import World
 
 SHOWN_APART = {"runs", "episodes", "steps"}
@@ -53,12 +56,6 @@ def picture_of(result: Result, run: int) -> views.Picture:
     if result.setup.about.predicts:
         return views.picture(result.world, values=result.values[run])
     return views.picture(result.world, q=result.q[run], route=route(result.world, result.q[run]).states)
-
-
-def number(value: float | None) -> str:
-    if value is None or math.isnan(value):
-        return "-"
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0:.4g}"
 
 
 def interval(value: Interval | None) -> str:
@@ -134,16 +131,12 @@ def _set_up(results: Sequence[Result]) -> str:
 
 def _best(summary: Summary) -> Iterator[str]:
     if summary.optimal_value is not None:
-        yield f"Optimum: value {_exact(summary.optimal_value)} at the start{_and_return(summary.best_score)}."
+        yield f"Optimum: value {precise(summary.optimal_value)} at the start{_and_return(summary.best_score)}."
     for best in summary.best_epsilon_greedy:
         worth = f"value {number(best.value)}{_and_return(best.score)}"
         yield f"Best while exploring with epsilon {number(best.epsilon)}: {worth}."
     if summary.policy_value is not None:
-        yield f"The policy's exact value at the start: {_exact(summary.policy_value)}."
-
-
-def _exact(value: float) -> str:
-    return number(value) if 0 < abs(value) < 1e-3 else f"{value:,.6f}"
+        yield f"The policy's exact value at the start: {precise(summary.policy_value)}."
 
 
 def _and_return(score: float | None) -> str:
@@ -213,7 +206,3 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
 def _falls_short(agent: AgentSummary, aims_elsewhere: bool) -> bool:
     missed = agent.median_regret and not aims_elsewhere
     return agent.finished and bool(missed or agent.diverged_runs or (agent.looping_runs or 0) > agent.runs / 4)
-
-
-def many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -24,6 +24,7 @@ from tabrl.training.runs import Runs, new_runs
 from tabrl.training.settings import COUNTS, Settings, check_copies
 from tabrl.training.setup import Setup, checked_changes
 from tabrl.training.showing import RunTable, Shown
+from tabrl.words import many
 from tabrl.worlds import BlackBox, World
 
 TEST_EPISODES = 100  # for each run, where there is no model
@@ -268,7 +269,7 @@ class Result(Shown):
         return self
 
     def __repr__(self) -> str:
-        return f"<Result of {self.label} on {self.world.name}: {len(self.q):,} run{'s' * (len(self.q) != 1)}>"
+        return f"<Result of {self.label} on {self.world.name}: {many(len(self.q), 'run')}>"
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle, like a file, holds no rule: `train_on` finds it again by its name."""
