@@ -13,7 +13,6 @@ from tabrl.training.statistics import (
     chance_of_beating,
     difference,
     interquartile_mean,
-    is_lopsided,
     leader_against_rest,
 )
 
@@ -82,11 +81,39 @@ def test_the_interquartile_interval_covers_figures_with_few_values_as_regret_has
     assert coverage(intervals, stats.trim_mean(population, 0.25)) >= 0.93
 
 
-def test_a_mean_that_rests_on_a_few_extreme_runs_is_flagged():
+def test_an_interval_reaches_toward_a_few_extreme_runs():
     ordinary = np.random.default_rng(0).normal(size=100)
-    assert is_lopsided(np.append(ordinary, -50))
-    assert not is_lopsided(ordinary)
-    assert not is_lopsided(np.full(100, 0.1))
+    swayed = np.append(ordinary, -50)
+    low, high = stats.ttest_1samp(swayed, 0).confidence_interval()
+    assert Interval.of(swayed).low < 2 * low
+    assert Interval.of(swayed).high == pytest.approx(high)
+    assert Interval.of(-swayed).high == pytest.approx(-Interval.of(swayed).low)
+    assert [Interval.of(each).lopsided for each in (swayed, ordinary, np.full(100, 0.1))] == [True, False, False]
+
+
+@pytest.mark.parametrize(("share", "count"), [(0.03, 100), (0.1, 30), (0.005, 1000)])
+def test_intervals_cover_where_disasters_are_rare(share, count):
+    rng, size = np.random.default_rng(0), (TRIALS, count)
+    samples = rng.normal(-20, 2, size) - (rng.random(size) < share) * rng.uniform(0, 1000, size)
+    truth = -20 - 500 * share
+    students = stats.ttest_1samp(samples, 0, axis=1).confidence_interval()
+    assert np.mean((students.low <= truth) & (truth <= students.high)) < 0.89
+    assert coverage(map(Interval.of, samples), truth) >= 0.91
+
+
+@pytest.mark.parametrize(
+    ("interval", "text"),
+    [
+        (Interval(-22.42, -23.72, -21.12), "-22.4 ± 1.3"),
+        (Interval(-28.2, -69.4, -16.1), "-28 (-69 to -16)"),
+        (Interval.of(np.full(5, -13.0)), "-13 ± 0"),
+        (Interval.of(np.array([0.5, np.nan])), "0.5"),
+        (Interval.of(np.array([np.nan])), "-"),
+        (Interval.of(np.array([np.inf, 1, 2])), "inf"),
+    ],
+)
+def test_an_interval_as_text(interval, text):
+    assert str(interval) == text
 
 
 DRAWS = {

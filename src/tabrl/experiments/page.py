@@ -15,7 +15,6 @@ from tabrl.experiments import report
 from tabrl.experiments.ranking import Row
 from tabrl.experiments.result import Contest, Sweep
 from tabrl.files import PathLike, replacing
-from tabrl.training.report import interval
 from tabrl.training.statistics import Difference
 
 ROWS_OPEN = 30  # the rest of a long table is folded away
@@ -50,7 +49,7 @@ def write_page(sweep: Sweep, png: bytes, path: PathLike) -> None:
 
 def _section(contest: Contest) -> dict[str, Any]:
     ranking = contest.ranking
-    middle_half: report.Columns = {"interquartile mean": lambda row: interval(row.interquartile_mean)}
+    middle_half: report.Columns = {"interquartile mean": lambda row: str(row.interquartile_mean)}
     ranked = report.columns(ranking)
     against = {
         "vs #1": ranked.pop("vs #1"),

@@ -49,16 +49,8 @@ class Row:
     @cached_property
     def mean(self) -> Interval:
         """Over the runs that did not fail."""
-        return Interval.of(self._sound_figures())
-
-    @cached_property
-    def lopsided(self) -> bool:
-        """Whether a few extreme runs sway the mean, so that its interval is too narrow."""
-        return statistics.is_lopsided(self._sound_figures())
-
-    def _sound_figures(self) -> Floats:
         figures = self.figures()
-        return figures[np.isfinite(figures)]
+        return Interval.of(figures[np.isfinite(figures)])
 
     @cached_property
     def interquartile_mean(self) -> Interval:
@@ -89,7 +81,7 @@ class Row:
             "diverged_runs": self.count("diverged"),
             "failed_runs": self.failed,
             "mean": asdict(self.mean),
-            "lopsided": self.lopsided,
+            "lopsided": self.mean.lopsided,
             "interquartile_mean": asdict(self.interquartile_mean),
             "problem": self.sample.problem,
             "settings": setting.setup.settings.as_options() | {"first_run": self.sample.first_run},

@@ -11,8 +11,9 @@ from rich.text import Text
 from tabrl.experiments.plan import written
 from tabrl.experiments.ranking import Ranking, Row, best_of_each
 from tabrl.experiments.result import Contest, Sweep
-from tabrl.training.report import interval, many, number, verdicts
+from tabrl.training.report import verdicts
 from tabrl.training.statistics import Difference
+from tabrl.words import many, number
 
 Columns = dict[str, Callable[[Row], str | None]]  # by title; None where it does not apply
 
@@ -53,7 +54,7 @@ def answer(contest: Contest) -> list[str]:
     unsure = sum(not difference.real for difference in contest.ranking.differences.values())
     doubt = f" ({many(unsure, 'other')} could be as good)" if unsure else ""
     failures = f" {winner.failed:,} of them {measure.failure}." if winner.failed else ""
-    figure = f"{measure.title} {_mean(winner)}" if winner.failed < winner.runs else f"no {measure.title}"
+    figure = f"{measure.title} {winner.mean}" if winner.failed < winner.runs else f"no {measure.title}"
     return [
         f"Best on {title}: {winner.setting.label}{doubt}",
         f"Tried again, in {runs}: {figure}.{failures}",
@@ -93,7 +94,7 @@ def columns(ranking: Ranking) -> Columns:
 def figure_columns(rows: Sequence[Row]) -> Columns:
     failures = any(row.failed for row in rows)
     return {
-        rows[0].measure.title: _mean,
+        rows[0].measure.title: lambda row: str(row.mean),
         "failed": lambda row: f"{row.failed:,}" if failures else None,
         "optimal": lambda row: f"{row.count('optimal'):,}" if row.has_regret else None,
         "looping": lambda row: f"{row.count('loops'):,}" if row.has_regret else None,
@@ -129,15 +130,11 @@ def legend(sweep: Sweep) -> str:
     if any(contest.ranking.differences for contest in sweep.contests):
         words.append('"worse" is a real gap; "unsure" could be noise.')
     rows = [*sweep.rows, *(row for contest in sweep.contests for row in contest.fresh)]
-    if any(row.lopsided for row in rows):
-        words.append("* A few extreme runs sway this mean, so it is less sure than it looks.")
+    if any(row.mean.lopsided for row in rows):
+        words.append("A range in brackets means that a few extreme runs sway the mean: add runs.")
     if any(row.failed for row in rows):
         words.append(f"A failed run {sweep.measure.failure}. Fewer failures rank first; a mean is of the other runs.")
     return " ".join(words)
-
-
-def _mean(row: Row) -> str:
-    return interval(row.mean) + "*" * row.lopsided
 
 
 def _against(row: Row, difference: Difference | None) -> str | None:

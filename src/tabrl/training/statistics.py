@@ -11,11 +11,12 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from tabrl import views
 from tabrl.model.arrays import Floats
+from tabrl.words import number
 
 FALSE_ALARMS = 0.05  # the chance that noise passes for real, over all the comparisons that are made together
 TRIMMED = 0.25  # from each end, in the interquartile mean
@@ -31,12 +32,40 @@ class Interval:
 
     @classmethod
     def of(cls, samples: Floats) -> Interval:
-        return cls(*map(float, views.mean_interval(samples)))
+        """Student's interval, stretched toward the extreme samples if a few of those sway the mean. NaN is left out."""
+        known = samples[~np.isnan(samples)]
+        if not len(known):
+            return UNKNOWN
+        with np.errstate(all="ignore"):  # the returns of a run that diverged can overflow
+            mean, error, skew = float(known.mean()), _spread(known) / math.sqrt(len(known)), _skew(known)
+        reach = _t_quantile(len(known) - 1, FALSE_ALARMS)
+        below = above = reach
+        if abs(skew) > 2 and len(known) < 25 * skew**2:  # by Cochran's rule, too few samples for this much skew
+            stretched = _halls_reach(reach, abs(skew), len(known))
+            below, above = (stretched, reach) if skew < 0 else (reach, stretched)
+        return cls(mean, mean - below * error, mean + above * error)
 
     @classmethod
     def around(cls, mean: float, error: float, freedom: int, false_alarms: float = FALSE_ALARMS) -> Interval:
         margin = _t_quantile(freedom, false_alarms) * error
         return cls(float(mean), float(mean - margin), float(mean + margin))
+
+    @property
+    def lopsided(self) -> bool:
+        """Whether it reaches further on one side."""
+        return abs(self.low + self.high - 2 * self.mean) > 1e-6 * (self.high - self.low) + 1e-12 * abs(self.mean)
+
+    def __str__(self) -> str:
+        """As in "-22.4 ± 1.3" or, if it is lopsided, "-28 (-69 to -16)"."""
+        half = (self.high - self.low) / 2
+        if math.isnan(half):
+            return number(self.mean)
+        if not 1e-6 < half < 1e9:
+            mean, low, high, margin = number(self.mean), number(self.low), number(self.high), f"{half:.0g}"
+        else:
+            digits = max(0, 1 - math.floor(math.log10(half)))
+            mean, low, high, margin = (f"{each:,.{digits}f}" for each in (self.mean, self.low, self.high, half))
+        return f"{mean} ({low} to {high})" if self.lopsided else f"{mean} ± {margin}"
 
 
 UNKNOWN = Interval(math.nan, math.nan, math.nan)
@@ -135,14 +164,6 @@ def interquartile_mean(measure: Measure, figures: Floats) -> Interval:
     return Interval.around(measure.sign * middle.mean(), error, freedom)
 
 
-def is_lopsided(samples: Floats) -> bool:
-    """Whether a few extreme samples make the interval of the mean too narrow to trust, by Cochran's rule on skew."""
-    if len(samples) < 3 or not (spread := samples.std()) > 1e-9 * abs(samples.mean()):
-        return False
-    skew = np.mean(((samples - samples.mean()) / spread) ** 3)
-    return bool(abs(skew) > 2 and len(samples) < 25 * skew**2)
-
-
 def chance_of_beating(first: Floats, second: Floats) -> Interval:
     """The chance that a run of the first has more merit than a run of the second: Mann and Whitney's U, as a share.
 
@@ -173,6 +194,19 @@ def _paired_test(gaps: Floats, false_alarms: float) -> tuple[Interval, float]:
     return Interval.around(mean, error, count - 1, false_alarms), float(p_value)
 
 
+def _skew(samples: Floats) -> float:
+    """0 where the samples differ only by rounding."""
+    offsets = samples - (mean := samples.mean())
+    spread = math.sqrt(offsets @ offsets / len(samples))
+    return float(np.mean((offsets / spread) ** 3)) if spread > 1e-9 * abs(mean) else 0.0
+
+
+def _halls_reach(reach: float, skew: float, count: int) -> float:
+    """How many standard errors an interval needs on the side of a long tail, by Hall's cubic transformation."""
+    bend = skew / (6 * math.sqrt(count))
+    return (1 - math.cbrt(1 - 6 * bend * (reach + bend))) / (2 * bend)
+
+
 def _mostly_one_value(samples: Floats) -> bool:
     return bool(2 * np.unique(samples, return_counts=True)[1].max() >= max(len(samples), 3))
 
@@ -186,6 +220,7 @@ def _spread(samples: Floats) -> float:
     return float(samples.std(ddof=1)) if len(samples) > 1 else math.nan
 
 
+@lru_cache
 def _t_quantile(freedom: int, false_alarms: float) -> float:
     from scipy.special import stdtrit
 
