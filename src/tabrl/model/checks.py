@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from tabrl.errors import InputError
+from tabrl.model.limits import MAX_TIME_LIMIT
 
 
-def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
-    if not (_is_number(value) and least <= value <= most):
-        raise InputError(f"{name} must be a number{_between(least, most)}, not {brief(value)}.")
+def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf, above: float = -math.inf) -> float:
+    """A finite number. `above` is a lower bound that the value itself may not take."""
+    if not (_is_number(value) and least <= value <= most and value > above):
+        raise InputError(f"{name} must be a number{_between(least, most, above)}, not {brief(value)}.")
     return float(value)
 
 
@@ -27,6 +29,14 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def discount(gamma: Any) -> float:
+    return number("gamma", gamma, 0, 1)
+
+
+def time_limit(steps: Any) -> int | None:
+    return None if steps is None else whole("time_limit", steps, 1, MAX_TIME_LIMIT)
+
+
 def brief(value: Any) -> str:
     """A user's value, short enough for a one-line message."""
     text = " ".join(repr(value.item() if isinstance(value, np.generic) else value).split())
@@ -38,7 +48,8 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and abs(plain) < 1e300
 
 
-def _between(least: float, most: float) -> str:
-    if most < math.inf:
+def _between(least: float, most: float, above: float = -math.inf) -> str:
+    if math.isfinite(least) and math.isfinite(most):
         return f" from {least:,} to {most:,}"
-    return f" of at least {least:,}" if least > -math.inf else ""
+    bounds = {" above": above, " of at least": least, " no more than": most}
+    return " and".join(f"{words} {bound:,}" for words, bound in bounds.items() if math.isfinite(bound))

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from tabrl.errors import InputError
 from tabrl.model.arrays import Bools, Floats, hand_over, is_handed_over, offsets
-from tabrl.model.checks import brief, number, whole
+from tabrl.model.checks import brief, discount, time_limit, whole
 from tabrl.model.layout import Layout
-from tabrl.model.limits import MAX_REWARD, MAX_TIME_LIMIT, check_size
+from tabrl.model.limits import MAX_REWARD, check_size
 
 if TYPE_CHECKING:
     from tabrl.model.mdp import MDP
@@ -78,14 +78,6 @@ def validate_details(world: MDP) -> None:
             f"{world.name}: the layout has {layout.cells.size:,} cells and {len(layout.moves)} moves. "
             f"It needs a cell for each of {world.n_states:,} states and a move for each of {world.n_actions} actions."
         )
-
-
-def discount(gamma: Any) -> float:
-    return number("gamma", gamma, 0, 1)
-
-
-def time_limit(steps: Any) -> int | None:
-    return None if steps is None else whole("time_limit", steps, 1, MAX_TIME_LIMIT)
 
 
 def place(world: MDP, pair: int) -> str:

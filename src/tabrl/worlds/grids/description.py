@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from tabrl.errors import InputError, unknown
 from tabrl.model import Cell
-from tabrl.model.checks import brief, flag, number, whole
+from tabrl.model.checks import brief, discount, flag, number, time_limit, whole
 from tabrl.model.limits import check_size
-from tabrl.model.validation import discount, time_limit
+from tabrl.words import listed
 
 KINDS = {cell.name.lower(): cell for cell in Cell}
 MOVES = {
@@ -140,14 +140,10 @@ def check_rows(rows: Mapping[str, str], legend: Mapping[str, Tile]) -> None:
         used.update(row)
         if not used <= legend.keys():
             stranger = next(letter for letter in row if letter not in legend)
-            raise InputError(f'{where}: unknown cell "{stranger}". This world knows {_listed(legend)}.')
+            known = listed(letter if letter.isalnum() else f'"{letter}"' for letter in legend) or "no cells"
+            raise InputError(f'{where}: unknown cell "{stranger}". This world knows {known}.')
         if len(row) != width:
             raise InputError(f"{where}: this row has {len(row)} cells, and the first has {width}. Make them equal.")
     if not any(legend[letter].start for letter in used):
-        starts = " or ".join(letter for letter, tile in legend.items() if tile.start) or "a tile with start = true"
+        starts = listed((letter for letter, tile in legend.items() if tile.start), "or") or "a tile with start = true"
         raise InputError(f"{where}: the map ends without a start. Mark one with {starts}.")
-
-
-def _listed(legend: Mapping[str, Tile]) -> str:
-    *others, last = [letter if letter.isalnum() else f'"{letter}"' for letter in legend] or ["no cells"]
-    return f"{', '.join(others)} and {last}" if others else last

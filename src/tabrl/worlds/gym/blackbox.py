@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tabrl.errors import InputError
-from tabrl.model import MDP, validation
+from tabrl.model import MDP
 from tabrl.model.arrays import Bools
-from tabrl.model.checks import whole
+from tabrl.model.checks import discount, time_limit, whole
 from tabrl.model.limits import check_size
 from tabrl.model.mdp import EPISODIC_CAP
 from tabrl.model.observations import Encoder
@@ -52,8 +52,8 @@ class BlackBox:
             n_actions=whole("The number of actions", self.n_actions, 1),
             action_offset=whole("The first action", self.action_offset),
             name=str(self.name),
-            gamma=validation.discount(self.gamma),
-            time_limit=validation.time_limit(self.time_limit),
+            gamma=discount(self.gamma),
+            time_limit=time_limit(self.time_limit),
             action_names=tuple(map(str, self.action_names)) if len(self.action_names) == self.n_actions else (),
             notes=tuple(map(str, self.notes)),
         )
