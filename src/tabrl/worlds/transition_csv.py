@@ -11,20 +11,23 @@ import numpy as np
 
 from tabrl.errors import InputError, unknown
 from tabrl.model import MDP
-from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.model.arrays import Floats, Ints
 from tabrl.model.transitions import arrange, entering_an_end
-from tabrl.worlds.spreadsheets import Sheet, read_sheet
+from tabrl.worlds.options import SHARED
+from tabrl.worlds.spreadsheets import TRUTHS, Sheet, read_sheet
 
 HEADINGS = {
     "state": ("s", "from", "from state", "状态"),
     "action": ("a", "动作"),
-    "next_state": ("s'", "next", "to", "to state", "new state", "下一状态"),
-    "probability": ("p", "prob", "概率"),
+    "next_state": ("s'", "next", "to", "to state", "new state", "下一状态", "下一个状态"),
+    "probability": ("p", "prob", "概率", "转移概率"),
     "reward": ("r", "奖励"),
     "terminated": ("done", "terminal", "终止"),
     **dict.fromkeys(("start", "noise", "hazard", "gamma", "time_limit"), ()),
 }
 REQUIRED = ("state", "action", "next_state", "reward")
+NAMES = dict.fromkeys(("state", "action"), "a name or a number, on every row")
+NAMES["next_state"] = "a name or a number. An end needs a name too, but no rows of its own"
 INTEGER = re.compile(r"[-+]?\d{1,15}(?=([.,]0{1,2})?$)", re.ASCII)
 FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run a cell that begins so
 
@@ -33,35 +36,23 @@ def read_csv(path: Path, start: Any = None) -> MDP:
     """`start` is a state's name. Without it or a start column, episodes begin in the first row's state."""
     sheet = read_sheet(path, HEADINGS, REQUIRED)
     mark = sheet.decimal_mark(["probability", "reward", "noise", "start", "gamma"])
-    state_names, (state, next_state) = _numbered(sheet, "state", "next_state")
-    _check_spelling(sheet, state_names, state, next_state)
-    action_names, (action,) = _numbered(sheet, "action")
-    outcomes: dict[str, Any] = {"next_state": next_state, "reward": sheet.numbers("reward", mark)}
-    outcomes["probability"] = (
-        sheet.numbers("probability", mark) if "probability" in sheet.columns else np.ones(len(state))
-    )
-    if "noise" in sheet.columns:
-        outcomes["noise"] = sheet.numbers("noise", mark, blank=0)
-    if "hazard" in sheet.columns:
-        outcomes["hazard"] = sheet.flags("hazard")
+    states, (state, next_state) = _numbered(sheet, "state", "next_state")
+    _check_spelling(sheet, states, state, next_state)
+    actions, (action,) = _numbered(sheet, "action")
+    outcomes = _outcomes(sheet, mark, states, state, next_state)
     notes = [f"{path.name}: these columns are not used: {', '.join(sheet.ignored)}."] if sheet.ignored else []
-    ends = entering_an_end(len(state_names), state, next_state, outcomes["probability"], outcomes["reward"])
-    if "noise" in outcomes:
-        ends &= ~np.isin(next_state, state[outcomes["noise"] > 0])
-    outcomes["terminated"] = ends | _declared_ends(sheet, state, next_state, notes)
+    if "terminated" not in sheet.columns and (ends := [states[end] for end in np.setdiff1d(next_state, state)]):
+        notes.append(f"States with no rows end the episode: {', '.join(ends[:5])}{', ...' * (len(ends) > 5)}.")
     if start is None and "start" not in sheet.columns:
-        notes.append(f"Episodes start in {state_names[state[0]]}, the first state in the file. Set start to change it.")
-    fields = arrange(
-        len(state_names), len(action_names), state, action, _start(sheet, start, state_names, state, mark), **outcomes
+        notes.append(f"Episodes start in {states[state[0]]}, the first state in the file. Set start to change it.")
+    return MDP(
+        **arrange(len(states), len(actions), state, action, _start(sheet, start, states, state, mark), **outcomes),
+        **_settings(sheet, mark),
+        state_names=_unless_counting(states),
+        action_names=_unless_counting(actions),
+        name=path.name,
+        notes=tuple(notes),
     )
-    for column in {"gamma", "time_limit"} & sheet.columns.keys():
-        values = sheet.numbers(column, mark, blank=np.nan)
-        if len(given := np.unique(values[~np.isnan(values)])) > 1:
-            raise InputError(f"{path}: the {column} column has several values. Give it just one.")
-        if len(given):
-            fields[column] = given.item()
-    fields |= {"state_names": _unless_counting(state_names), "action_names": _unless_counting(action_names)}
-    return MDP(**fields, name=path.name, notes=tuple(notes))
 
 
 def write_csv(world: MDP, file: BinaryIO) -> None:
@@ -103,14 +94,14 @@ def _name(text: str) -> str:
 
 def _numbered(sheet: Sheet, *columns: str) -> tuple[list[str], list[Ints]]:
     """The names, and each column as numbers. Names count in order of appearance; numbers stay, if they can."""
-    cells = [sheet.parsed(column, _name, "a name or a number") for column in columns]
-    names = list(dict.fromkeys(chain(*cells)))
+    found = {column: sheet.parsed(column, _name, NAMES[column]) for column in columns}
+    names = list(dict.fromkeys(chain(*found.values())))
     if all(map(INTEGER.match, names)):
         numbers = sorted(map(int, names))
         few_gaps = numbers[0] >= 0 and numbers[-1] < 4 * len(numbers)
         names = list(map(str, range(numbers[-1] + 1) if few_gaps else numbers))
     place = {name: index for index, name in enumerate(names)}
-    return names, [np.array([place[name] for name in column]) for column in cells]
+    return names, [np.array([place[name] for name in found[column]])[sheet.columns[column].codes] for column in columns]
 
 
 def _unless_counting(names: list[str]) -> tuple[str, ...]:
@@ -118,27 +109,47 @@ def _unless_counting(names: list[str]) -> tuple[str, ...]:
 
 
 def _check_spelling(sheet: Sheet, names: list[str], state: Ints, next_state: Ints) -> None:
-    """Two states whose names differ only in case are a slip, unless each is both entered and left."""
+    """Two states whose names differ only in case or spacing are a slip, unless each is both entered and left."""
     first_spelled: dict[str, int] = {}
-    in_full_use = set(np.intersect1d(state, next_state).tolist())
+    in_full_use = np.bincount(state, minlength=len(names)) * np.bincount(next_state, minlength=len(names)) > 0
     for index, name in enumerate(names):
-        twin = first_spelled.setdefault(name.casefold(), index)
-        if twin != index and len(name) > 1 and not {twin, index} <= in_full_use:
+        twin = first_spelled.setdefault(name.casefold().replace(", ", ","), index)
+        if twin != index and len(name) > 1 and not in_full_use[[twin, index]].all():
             row = int(((state == index) | (next_state == index)).argmax())
-            raise sheet.fault(row, f'"{name}" and "{names[twin]}" differ only in case. Spell a state one way.')
+            slip = "case" if len(name) == len(names[twin]) else "spacing"
+            raise sheet.fault(row, f'"{name}" and "{names[twin]}" differ only in {slip}. Spell a state one way.')
 
 
-def _declared_ends(sheet: Sheet, state: Ints, next_state: Ints, notes: list[str]) -> Bools:
-    """The terminated column. Only where there is none may a state with no rows pass for an end."""
-    has_column = "terminated" in sheet.columns
-    declared = sheet.flags("terminated") > 0 if has_column else np.zeros(len(state), bool)
-    rows = np.flatnonzero(~np.isin(next_state, state) & ~declared).tolist()
-    if rows and has_column:
-        name = sheet.columns["next_state"][rows[0]]
-        raise sheet.fault(rows[0], f'the state "{name}" has no rows. Check its spelling, or set terminated to true.')
-    if ends := list(dict.fromkeys(sheet.columns["next_state"][row] for row in rows)):
-        notes.append(f"States with no rows end the episode: {', '.join(ends[:5])}{', ...' * (len(ends) > 5)}.")
-    return declared
+def _outcomes(sheet: Sheet, mark: str | None, names: list[str], state: Ints, next_state: Ints) -> dict[str, Any]:
+    probability = sheet.numbers("probability", mark) if "probability" in sheet.columns else np.ones(len(state))
+    reward = sheet.numbers("reward", mark, needed=probability != 0)  # books print a dash for what cannot happen
+    terminated = entering_an_end(len(names), state, next_state, probability, reward)
+    outcomes = {"probability": probability, "next_state": next_state, "reward": reward, "terminated": terminated}
+    if "hazard" in sheet.columns:
+        outcomes["hazard"] = sheet.flags("hazard")
+    if "noise" in sheet.columns:
+        outcomes["noise"] = noise = sheet.numbers("noise", mark, {"": 0})
+        terminated &= ~np.isin(next_state, state[noise > 0])
+    if "terminated" in sheet.columns:  # then a state with no rows does not pass for an end
+        declared = sheet.flags("terminated")
+        if (lost := ~np.isin(next_state, state) & ~declared).any():
+            name = names[next_state[row := int(lost.argmax())]]
+            raise sheet.fault(row, f'the state "{name}" has no rows. Check its spelling, or set terminated to true.')
+        terminated |= declared
+    return outcomes
+
+
+def _settings(sheet: Sheet, mark: str | None) -> dict[str, Any]:
+    """The columns that hold one value for the whole world."""
+    settings = {}
+    for column in SHARED & sheet.columns.keys():
+        texts, codes = sheet.columns[column]
+        filled = np.array(list(map(bool, texts)))[codes]
+        if len(given := np.unique(sheet.numbers(column, mark, needed=filled)[filled])) > 1:
+            raise InputError(f"{sheet.name}: the {column} column has several values. Give it just one.")
+        if len(given):
+            settings[column] = given.item()
+    return settings
 
 
 def _start(sheet: Sheet, start: Any, names: list[str], state: Ints, mark: str | None) -> int | Floats:
@@ -148,7 +159,7 @@ def _start(sheet: Sheet, start: Any, names: list[str], state: Ints, mark: str | 
         return names.index(str(start))
     if "start" not in sheet.columns:
         return int(state[0])
-    marked = sheet.numbers("start", mark, blank=0)
+    marked = sheet.numbers("start", mark, TRUTHS)
     chances = np.zeros(len(names))
     chances[state[marked != 0]] = marked[marked != 0]
     if (differing := (marked != 0) & (marked != chances[state])).any():
