@@ -1,6 +1,7 @@
 """Writing files so that a failure loses nothing."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,29 +16,47 @@ PathLike = str | os.PathLike[str]
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is written in full."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("xb") as file:
+    with _draft(path) as draft:
+        with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
+        draft.replace(Path(path).resolve())
 
 
 def check_writable(path: PathLike) -> None:
     """Refuse a hopeless place now, not after the work is done."""
-    target = Path(path)
-    if target.is_dir() or not target.resolve().parent.is_dir():
-        problem = "it is a folder" if target.is_dir() else f"there is no folder {target.parent}"
-        raise InputError(f"Cannot write {path}: {problem}. Choose another place.")
+    with _draft(path):
+        pass
 
 
 def as_text_cell(text: str) -> str:
     """Text for a CSV cell that a spreadsheet will not take for a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+@contextmanager
+def _draft(path: PathLike) -> Iterator[Path]:
+    """An empty file beside `path`, and as private as it is."""
+    try:
+        if problem := _obstacle(Path(path)):
+            raise OSError(problem)
+        target = Path(path).resolve()
+        draft = target.with_name(f".{uuid.uuid4().hex}.part")
+        draft.touch(exist_ok=False)
+        try:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+
+
+def _obstacle(path: Path) -> str | None:
+    if not path.exists():
+        return None if path.parent.is_dir() else f"there is no folder {path.parent}"
+    if not path.is_file():
+        return "it is a folder" if path.is_dir() else "it is not an ordinary file"
+    return None if os.access(path, os.W_OK) else "it is read-only"
