@@ -52,9 +52,8 @@ def train(
     stop: an event that acts as Ctrl-C does: it raises `Interrupted`, whose `result` holds what was learned.
     """
     label, algorithm, own = read_agent(agent)
-    return untrained(Setup.create(world, algorithm, merged(options, own)), algorithm, label, workers).complete(
-        progress, stop
-    )
+    setup = Setup.create(world, algorithm, merged(options, own))
+    return untrained(setup, algorithm, label, workers).complete(progress, stop)
 
 
 def compare(
@@ -75,15 +74,11 @@ def compare(
     labels = [label for label, _, _ in entries]
     if not labels or len(set(labels)) < len(labels):
         raise InputError("Name each agent to compare once. To compare settings, write sarsa:alpha=0.1 sarsa:alpha=0.5.")
-    if len({algorithm.predicts for _, algorithm, _ in entries}) > 1:
-        raise InputError("Some of these agents learn a policy, and others predict its values. Compare one kind.")
-
-    taken = set().union(*(options_of(algorithm) for _, algorithm, _ in entries))
-    results = []
-    for label, algorithm, own in entries:
-        for_others = taken - options_of(algorithm)
-        shared = {name: value for name, value in options.items() if name not in for_others}
-        results.append(untrained(Setup.create(world, algorithm, merged(shared, own)), algorithm, label, workers))
+    shares = share_options([algorithm for _, algorithm, _ in entries], options)
+    results = [
+        untrained(Setup.create(world, algorithm, merged(share, own)), algorithm, label, workers)
+        for (label, algorithm, own), share in zip(entries, shares, strict=True)
+    ]
     try:
         return Comparison([result.complete(progress, stop) for result in results])
     except Interrupted:
@@ -103,6 +98,15 @@ def read_agent(agent: AgentLike) -> tuple[str, Algorithm, dict[str, str]]:
     pairs = [pair.partition("=") for pair in match[2].split(",")]
     own = {name.strip().replace("-", "_"): value for name, _, value in pairs}
     return f"{algorithm.name}:{match[2]}", algorithm, own
+
+
+def share_options(algorithms: Sequence[Algorithm], options: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """An option goes only to the algorithms that take it. If none does, all get it, and so refuse it."""
+    if len({algorithm.predicts for algorithm in algorithms}) > 1:
+        raise InputError("Some of these agents learn a policy, and others predict its values. Keep to one kind.")
+    taken = [options_of(algorithm) for algorithm in algorithms]
+    wanted = set[str]().union(*taken)
+    return [{name: value for name, value in options.items() if name in own or name not in wanted} for own in taken]
 
 
 def merged(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,11 +13,11 @@ from tabrl import views
 from tabrl.model import MDP
 from tabrl.planning import can_end, route
 from tabrl.training.result import Result
-from tabrl.training.statistics import MEASURES, Difference, Interval
+from tabrl.training.statistics import MEASURES, Difference
 from tabrl.training.summary import AgentSummary, Summary, last_epsilon
+from tabrl.words import listed, precise
 from tabrl.words import many as many
 from tabrl.words import number as number
-from tabrl.words import precise
 from tabrl.worlds import World
 
 SHOWN_APART = {"runs", "episodes", "steps"}
@@ -58,16 +58,6 @@ def picture_of(result: Result, run: int) -> views.Picture:
     return views.picture(result.world, q=result.q[run], route=route(result.world, result.q[run]).states)
 
 
-def interval(value: Interval | None) -> str:
-    if value is None or math.isnan(value.low):
-        return number(value.mean if value else None)
-    half = (value.high - value.low) / 2
-    if not 1e-6 < half < 1e9:
-        return f"{number(value.mean)} ± {half:.0g}"
-    digits = max(0, 1 - math.floor(math.log10(half)))
-    return f"{value.mean:,.{digits}f} ± {half:,.{digits}f}"
-
-
 def verdicts(differences: Sequence[Difference]) -> Iterator[str]:
     """For each measure, a sentence that says whether the leader's lead is real."""
     for name, group in groupby(differences, lambda difference: difference.measure):
@@ -87,7 +77,7 @@ def _lead(lead: Difference) -> str:
         return f"{counts}, and {ahead} in {lead.failed_ahead:,}. The lead of {ahead} {'is ' * lead.real}{verdict}{rest}"
     if math.isnan(lead.gap.mean) or not lead.gap.mean:
         return f"no difference between {ahead} and {behind}"
-    return f"{ahead} {'beats' if lead.real else 'leads'} {behind} by {interval(lead.gap)}: {verdict}"
+    return f"{ahead} {'beats' if lead.real else 'leads'} {behind} by {lead.gap}: {verdict}"
 
 
 def _lead_over_many(leads: Sequence[Difference]) -> str:
@@ -96,7 +86,7 @@ def _lead_over_many(leads: Sequence[Difference]) -> str:
         return f"{leads[0].ahead} beats all the others: real, not noise"
     if len(close) == len(leads):
         return f"no clear leader. Any lead of {leads[0].ahead} could be noise"
-    return f"any lead of {leads[0].ahead} over {', '.join(close)} could be noise; over the rest it is real"
+    return f"any lead of {leads[0].ahead} over {listed(close)} could be noise; over the rest it is real"
 
 
 def _answer(world: World, summary: Summary) -> str:
@@ -110,10 +100,10 @@ def _answer(world: World, summary: Summary) -> str:
         counts = (f"{agent.agent} in {agent.optimal_runs:,} of {many(agent.runs, 'run')}" for agent in graded)
         return f"Ended optimal: {'; '.join(counts)}."
     if summary.policy_value is not None:
-        return f"Error against the exact values: {'; '.join(f'{a.agent} {interval(a.error)}' for a in begun)}."
+        return f"Error against the exact values: {'; '.join(f'{a.agent} {a.error}' for a in begun)}."
     if all(agent.sampled_score for agent in begun):
-        return f"Sampled greedy score: {'; '.join(f'{a.agent} {interval(a.sampled_score)}' for a in begun)}."
-    return f"Online return: {'; '.join(f'{agent.agent} {interval(agent.online_return)}' for agent in begun)}."
+        return f"Sampled greedy score: {'; '.join(f'{a.agent} {a.sampled_score}' for a in begun)}."
+    return f"Online return: {'; '.join(f'{agent.agent} {agent.online_return}' for agent in begun)}."
 
 
 def _set_up(results: Sequence[Result]) -> str:
@@ -146,21 +136,22 @@ def _and_return(score: float | None) -> str:
 
 def _table(summary: Summary) -> Table:
     columns: dict[str, Callable[[AgentSummary], str | None]] = {
-        "online return": lambda a: interval(a.online_return),
+        "online return": lambda a: str(a.online_return),
         "optimal": lambda a: None if a.optimal_runs is None else f"{a.optimal_runs:,}/{a.runs:,}",
         "looping": lambda a: None if a.looping_runs is None else f"{a.looping_runs:,}",
         "diverged": lambda a: f"{a.diverged_runs:,}" if any(b.diverged_runs for b in summary.agents) else None,
         "median regret": lambda a: None if a.median_regret is None else number(a.median_regret),
-        "RMS error": lambda a: interval(a.error) if a.error else None,
-        "greedy score (sampled)": lambda a: interval(a.sampled_score) if a.sampled_score else None,
+        "RMS error": lambda a: str(a.error) if a.error else None,
+        "greedy score (sampled)": lambda a: str(a.sampled_score) if a.sampled_score else None,
         "hazards a run": lambda a: None if a.hazards is None else number(a.hazards),
     }
     shown = {title: cell for title, cell in columns.items() if any(map(cell, summary.agents))}
-    table = Table(
-        box=None, pad_edge=False, caption="± is a 95% interval; online return is over the last tenth of training"
+    lopsided = any(
+        each and each.lopsided for a in summary.agents for each in (a.online_return, a.error, a.sampled_score)
     )
-    table.caption_justify = "left"
-    table.min_width = len(str(table.caption))
+    intervals = "± and ( ) are 95% intervals" if lopsided else "± is a 95% interval"
+    caption = f"{intervals}; online return is over the last tenth of training"
+    table = Table(box=None, pad_edge=False, caption=caption, caption_justify="left", min_width=len(caption))
     table.add_column("agent", overflow="fold", no_wrap=all(len(agent.agent) <= 30 for agent in summary.agents))
     for title in shown:
         table.add_column(title, justify="right", overflow="fold", no_wrap=title == "online return")
@@ -198,7 +189,7 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
         if result.setup.about.on_policy and last_epsilon(result) > 0 and agent.median_regret
     ]
     if aiming:
-        yield f"Aiming at the best policy while exploring, not at the optimum: {', '.join(aiming)}."
+        yield f"Aiming at the best policy while exploring, not at the optimum: {listed(aiming)}."
     if any(_falls_short(agent, agent.agent in aiming) for agent in summary.agents):
         yield "Why? Add --save r.npz, then `tabrl doctor r.npz`; or call tabrl.doctor(result)."
 
@@ -206,3 +197,6 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
 def _falls_short(agent: AgentSummary, aims_elsewhere: bool) -> bool:
     missed = agent.median_regret and not aims_elsewhere
     return agent.finished and bool(missed or agent.diverged_runs or (agent.looping_runs or 0) > agent.runs / 4)
+
+
+interval = str

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from tabrl import worlds
 from tabrl.agents import Algorithm, Option, find_algorithm
 from tabrl.agents.catalogue import AgentLike, known_algorithms
 from tabrl.errors import InputError, unknown
@@ -21,11 +20,11 @@ from tabrl.training.attending import Report, ctrl_c_sets, progress_bar
 from tabrl.training.engine import Engine, worker_count
 from tabrl.training.learner import Learner
 from tabrl.training.runs import Runs, new_runs
-from tabrl.training.settings import COUNTS, Settings, check_copies
-from tabrl.training.setup import Setup, checked_changes
+from tabrl.training.settings import Settings
+from tabrl.training.setup import Setup
 from tabrl.training.showing import RunTable, Shown
 from tabrl.words import many
-from tabrl.worlds import BlackBox, World
+from tabrl.worlds import World
 
 TEST_EPISODES = 100  # for each run, where there is no model
 
@@ -237,18 +236,10 @@ class Result(Shown):
 
     def extended(self, episodes: int | None, steps: int | None, world: Any = None) -> Result:
         """The same runs, with more budget that is not yet spent."""
-        more = {name: given for name, given in (("episodes", episodes), ("steps", steps)) if given is not None}
-        unit, setup = self.settings.unit, self.setup
-        if more.keys() - {unit}:
-            raise InputError(f"This result was trained for a number of {unit}, so it goes on in {unit}.")
-        if world is not None and isinstance(setup.world, BlackBox):
-            setup = replace(setup, world=setup.world.running(worlds.world(world)))
-            check_copies(setup.world, setup.settings)
-        elif world is not None:
-            changes = checked_changes(setup.world, {**setup.changes, int(self._count(unit).max()): world})
-            setup = replace(setup, changes=changes)
-        budget: dict[str, Any] = {unit: self.settings.budget + COUNTS[unit].read(unit, more[unit], int)} if more else {}
-        return replace(self, setup=replace(setup, settings=replace(self.settings, **budget)))
+        setup = replace(self.setup, settings=self.settings.extended(episodes, steps))
+        if world is not None:
+            setup = setup.continued_in(world, int(self._count(self.settings.unit).max()))
+        return replace(self, setup=setup)
 
     def table(self, run: int | None = None) -> RunTable:
         """One run's Q table with the names of states and actions, for printing; the typical run's by default."""
@@ -276,6 +267,7 @@ class Result(Shown):
         return {field.name: getattr(self, field.name) for field in fields(self)} | {"algorithm": None}
 
     def same_algorithm(self, agent: AgentLike | None) -> Algorithm:
+        """The algorithm that made this result. Any other is refused."""
         name, fingerprint = self.settings.agent, self.setup.about.fingerprint
         # A name from a file is only looked up. Finding it as users' names are found could run a file of that name.
         algorithm = find_algorithm(agent) if agent else self.algorithm or known_algorithms().get(name)

@@ -11,6 +11,7 @@ from tabrl.agents.algorithm import Memory
 from tabrl.agents.options import spelled
 from tabrl.agents.schedules import count_power, settle
 from tabrl.errors import InputError, unknown
+from tabrl.words import listed
 from tabrl.worlds import BlackBox, World
 
 DEFAULT_EPISODES = 1000
@@ -76,6 +77,14 @@ class Settings:
     @property
     def budget(self) -> int:
         return self.steps or self.episodes or 0
+
+    def extended(self, episodes: int | None, steps: int | None) -> Settings:
+        """With a budget that is larger by so much."""
+        more, in_other_unit = (steps, episodes) if self.steps else (episodes, steps)
+        if in_other_unit is not None:
+            raise InputError(f"This result was trained for a number of {self.unit}, so it goes on in {self.unit}.")
+        budget = self.budget + (0 if more is None else COUNTS[self.unit].read(self.unit, more, int))
+        return replace(self, steps=budget) if self.steps else replace(self, episodes=budget)
 
     def as_options(self) -> dict[str, Any]:
         """The keywords that make `train` repeat this, leaving out plain defaults. Tables must be given again."""
@@ -171,7 +180,7 @@ def _exploration(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> str
                 raise unknown("exploration", source["exploration"], EXPLORATIONS)
             wanted.add(spelled(source["exploration"]))
         if len(wanted) > 1:
-            raise InputError(f"These options ask for {' and '.join(sorted(wanted))} exploration at once. Choose one.")
+            raise InputError(f"These options ask for {listed(sorted(wanted))} exploration at once. Choose one.")
         if wanted:
             return wanted.pop()
     return "epsilon-greedy"

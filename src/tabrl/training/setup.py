@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
 from tabrl.planning import policy_table, solve
-from tabrl.training.settings import Settings, settings_for
+from tabrl.training.settings import Settings, check_copies, settings_for
 from tabrl.worlds import World
 
 
@@ -51,15 +51,19 @@ class Setup:
             for name in ("policy", "behaviour")
             if getattr(settings, name)
         }
-        if (
-            "behaviour" in tables
-            and (uncovered := np.argwhere((tables["policy"] > 0) & (tables["behaviour"] == 0))).size
-        ):
-            state, action = world.state_name(uncovered[0, 0]), world.action_name(uncovered[0, 1])
-            raise InputError(f"policy takes {action} in state {state} and behaviour never does. Give it some chance.")
+        if "behaviour" in tables:
+            _check_coverage(world, tables["policy"], tables["behaviour"])
         if settings.initial is None:
             tables["initial"] = _initial(options["initial"], world, algorithm.predicts)
         return cls(world, settings, About.of(algorithm), tables, checked_changes(world, options.get("changes", {})))
+
+    def continued_in(self, world: Any, position: int) -> Setup:
+        """With a world that takes over once training has come this far. One with no model must be the same again."""
+        if isinstance(self.world, MDP):
+            return replace(self, changes=checked_changes(self.world, {**self.changes, position: world}))
+        running = self.world.running(worlds.world(world))
+        check_copies(running, self.settings)
+        return replace(self, world=running)
 
     @property
     def worlds(self) -> list[World]:
@@ -98,6 +102,12 @@ def _policy(world: World, policy: Any, gamma: float) -> Floats:
     if isinstance(policy, str) and policy == "optimal":
         policy = solve(world, gamma).policy
     return np.array(policy_table(world, policy))
+
+
+def _check_coverage(world: World, policy: Floats, behaviour: Floats) -> None:
+    if len(uncovered := np.argwhere((policy > 0) & (behaviour == 0))):
+        state, action = world.state_name(uncovered[0, 0]), world.action_name(uncovered[0, 1])
+        raise InputError(f"policy takes {action} in state {state} and behaviour never does. Give it some chance.")
 
 
 def _initial(given: Any, world: World, predicts: bool) -> Floats:

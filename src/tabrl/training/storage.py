@@ -24,6 +24,16 @@ from tabrl.training.settings import Settings, check_saved
 from tabrl.training.setup import About, Setup, checked_changes
 
 FORMAT = 1
+SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+)
 
 
 def save(results: Sequence[Result], path: PathLike) -> None:
@@ -56,16 +66,7 @@ def load(path: PathLike) -> Result | Comparison:
         raise InputError(f"Cannot open {path}. {error}") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the name.") from error
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        ValueError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-    ) as error:
+    except SIGNS_OF_DAMAGE as error:
         raise InputError(f"{path} is damaged, or is not a tabrl result. Save it again with --save.") from error
 
 
@@ -98,10 +99,8 @@ def _flattened(runs: Runs) -> dict[str, Any]:
     for name, array in runs.items():
         if array.dtype == object:
             rows = [np.zeros(0, np.uint8) if row is None else row for row in array.flat]
-            flat[name], flat[f"{name}/sizes"] = (
-                np.concatenate(rows),
-                np.reshape([len(row) for row in rows], array.shape),
-            )
+            flat[name] = np.concatenate(rows)
+            flat[f"{name}/sizes"] = np.reshape([len(row) for row in rows], array.shape)
     return flat
 
 

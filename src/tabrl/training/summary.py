@@ -134,10 +134,8 @@ def summarise_agent(result: Result) -> AgentSummary:
     elif isinstance(world, MDP):
         shortfall = np.where(result.diverged, np.inf, result.regret)[begun]
         graded["median_regret"] = float(np.median(shortfall))
-        graded["optimal_runs"], graded["looping_runs"] = (
-            int(result.optimal[begun].sum()),
-            int(result.loops[begun].sum()),
-        )
+        graded["optimal_runs"] = int(result.optimal[begun].sum())
+        graded["looping_runs"] = int(result.loops[begun].sum())
     elif result.finished and world.can_be_made:
         shortfall = -result.score[begun]
         alone = len(begun) == 1 and not result.diverged[0]  # then the spread is that of its episodes
