@@ -19,7 +19,7 @@ def viewer(monkeypatch):
 
         def show_and_press(window, picture, caption=""):
             show(window, picture, caption)
-            captions.append(caption.splitlines()[0])
+            captions.append(" | ".join(caption.splitlines()[:2]))
             if key := waiting.pop(0) if waiting else "escape":
                 pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=pygame.key.key_code(key)))
 
@@ -34,16 +34,16 @@ def test_watching_learns_what_training_does(viewer):
     watched = tabrl.watch("gridworld", "monte-carlo", episodes=30, every=20, speed=1000)
     assert_same_runs(watched, tabrl.train("gridworld", "monte-carlo", episodes=30, runs=1))
     assert [int(caption.split()[2][:-1]) for caption in captions if "step 1," in caption] == [1, 20, 30]
-    assert captions[-1] == "monte-carlo: after 30 episodes (paused)"
+    assert captions[-1] == "monte-carlo: after 30 episodes | paused"
 
 
 def test_pause_step_speed_and_quit(viewer):
     captions = viewer("down", "space", "a", "right", "space")
     result = tabrl.watch("cliff", speed=200)
-    assert [caption.rpartition("(")[2] for caption in captions[:3]] == [
-        "200 steps a second)",
-        "100 steps a second)",
-        "paused)",
+    assert [caption.rpartition("| ")[2] for caption in captions[:3]] == [
+        "200 steps a second",
+        "100 steps a second",
+        "paused",
     ]
     assert [caption.split(", ")[1] for caption in captions[1:]] == ["step 1"] * 3 + ["step 2", "step 3"]
     assert result.steps[0] == 3
@@ -53,7 +53,13 @@ def test_playing_is_compared_with_the_best(viewer):
     captions = viewer("right", "up", *["right"] * 11, "down", "space")
     card = tabrl.play("cliff")
     assert (card.returns, card.best_score) == ([-113], -13)
-    assert "You earned -113. The best policy averages -13." in captions
+    assert "You earned -113. The best policy averages -13. | space: play again    esc: quit" in captions
+
+
+def test_arrow_keys_drive_the_taxi(viewer):
+    captions = viewer("up", "up", "up", "up")
+    tabrl.play("Taxi-v4")
+    assert captions[-1].startswith("in state (0,") and "arrow keys: move    4: pick up" in captions[-1]
 
 
 def test_an_action_among_many_is_typed(viewer):

@@ -3,17 +3,18 @@ import pytest
 from scipy import stats
 
 from tabrl import InputError, views
+from tabrl.views.curves import mean_interval
 
 
 def test_the_interval_is_students():
     samples = np.random.default_rng(0).normal(size=(7, 3))
     samples[5:, 2] = np.nan
-    _, *ends = views.mean_interval(samples, axis=0)
+    _, *ends = mean_interval(samples, axis=0)
     np.testing.assert_allclose(ends, stats.ttest_1samp(samples, 0, nan_policy="omit").confidence_interval())
 
 
 def test_one_sample_has_no_interval():
-    np.testing.assert_array_equal(views.mean_interval([3.0]), [3, np.nan, np.nan])
+    np.testing.assert_array_equal(mean_interval([3.0]), [3, np.nan, np.nan])
 
 
 @pytest.mark.parametrize(("episodes", "window"), [(1, 1), (30, 1), (30, 100), (700, 7), (5003, 101)])

@@ -59,7 +59,7 @@ def test_colours_darken_steadily_so_that_hue_is_never_needed(layer):
 
 def test_blocks_show_the_commonest_arrow_and_the_mean_and_keep_the_goal(grid):
     world = grid(["..##.", "..#.G"])
-    blocks = views.picture(world, policy=[1, 1, 0, 0, 0, 1, 2, 0, 0, 0], values=np.arange(10)).in_blocks(2)
+    blocks = views.picture(world, policy=[1, 1, 0, 0, 0, 1, 2, 0, 0, 0], values=np.arange(10)).in_blocks(2, 2)
     assert str(views.to_text(blocks)).splitlines()[0].split() == ["S→", "#", "G"]
     assert blocks.numbers[0] == 3
 

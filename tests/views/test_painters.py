@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -7,6 +8,8 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageSequence
 
 from tabrl import InputError, views
+from tabrl.views import fonts
+from tabrl.views.colours import INK
 from tabrl.views.scene import compose
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -58,6 +61,32 @@ def test_a_click_on_the_agent_finds_its_cell(cliff, options):
     y, x = np.argwhere((pixels != views.to_rgb(views.picture(cliff), **options)).any(axis=2)).mean(axis=0)
     assert views.cell_at(shown, x / pixels.shape[1], y / pixels.shape[0], **options) == (2, 7)
     assert views.cell_at(shown, 0.0, 0.0, **options) is None
+
+
+@pytest.mark.parametrize("shape", [(3, 500), (500, 3)])
+def test_a_long_thin_map_is_cut_into_strips_that_keep_every_arrow_and_can_be_clicked(grid, shape):
+    world, state = grid(["." * shape[1]] * shape[0]), 1234
+    shown = views.picture(world, policy=np.ones(1500), agent_at=state)
+    assert views.to_svg(shown).count(f'fill="{INK}"/>') >= 1500
+    pixels = views.to_rgb(shown)
+    y, x = np.argwhere((pixels != views.to_rgb(replace(shown, agent_at=None))).any(axis=2)).mean(axis=0)
+    assert views.cell_at(shown, x / pixels.shape[1], y / pixels.shape[0]) == divmod(state, shape[1])
+
+
+def test_a_small_grid_is_centred_under_its_caption(grid):
+    scene = compose(views.picture(grid(["..G"])), caption="episode 1")
+    assert scene.size[0] < 600
+    assert scene.pixels(1).real == pytest.approx(scene.size[0] / 2, abs=20)
+
+
+@pytest.mark.filterwarnings("error")  # Matplotlib warns of each missing glyph
+@pytest.mark.parametrize("name", ["ⓐⓑ", "悬崖"])  # a font that Matplotlib ships has the first
+def test_names_that_the_usual_font_lacks_fall_back_on_another(grid, name):
+    if name == "悬崖" and fonts.family_for(name) == fonts.USUAL:
+        pytest.skip("This machine has no Chinese font.")
+    shown = views.picture(grid([".G"], labels={0: name}))
+    views.draw_training({name: shown}, {name: [[1, 2]]}, title=name).canvas.draw()
+    assert (views.to_rgb(shown, caption=name[0]) != views.to_rgb(shown, caption=name[1])).any()
 
 
 def test_every_layer_has_the_same_size(cliff, best):

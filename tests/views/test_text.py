@@ -47,7 +47,7 @@ def test_a_large_grid_is_summed_up_in_blocks(grid):
 
 def test_values_that_would_not_fit_are_not_wrapped(cliff, best):
     lines = printed(views.to_text(views.picture(cliff, values=best.values)), width=50)
-    assert "2x2 cells" in " ".join(lines[2:])
+    assert "1x2 cells" in " ".join(lines[4:])
 
 
 def test_a_world_with_no_grid_says_where_the_agent_is(machine):
@@ -79,3 +79,18 @@ def test_blackjack_has_the_textbooks_strategy_chart():
     sticks_from = [min(total for total in range(12, 22) if chart[total][column] == "S") for column in range(20)]
     assert sticks_from == [17, 13, 13, 12, 12, 12, 17, 17, 17, 17, 19, 18, 18, 18, 18, 18, 18, 18, 19, 19]
     assert "down: player sum" in lines[-1]
+
+
+def test_taxi_has_a_small_map_for_each_errand():
+    world = tabrl.world("Taxi-v4")
+    lines = printed(views.to_text(views.picture(world, q=tabrl.solve(world).q, layer="policy")))
+    assert lines[1].split()[:6] == ["R", "to", "G", "R", "to", "Y"]
+    assert lines[2].split()[:3] == ["0", "P", "←"]  # the passenger waits at the top left
+    assert sum(line.count(" to ") for line in lines) == 16
+
+
+def test_blocks_keep_the_rows_of_a_thin_map_and_draw_no_arrow_where_cells_disagree(grid):
+    world = grid(["." * 480, "." * 480, "C" * 480])
+    lines = printed(views.to_text(views.picture(world, policy=[*[1] * 480, *[0, 1, 2, 3] * 240])))
+    assert [line.split()[-1] for line in lines[:3]] == ["→", ".", "C"]
+    assert ". mixed actions" in lines[3]

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -55,13 +56,16 @@ def test_two_windows_keep_to_their_own_events(window, cliff):
 
 def test_with_no_display_it_suggests_a_gif(monkeypatch):
     monkeypatch.delenv("SDL_VIDEODRIVER", raising=False)
+    monkeypatch.setenv("DISPLAY", ":0")
     monkeypatch.setattr(pygame.display, "init", lambda: None)
     monkeypatch.setattr(pygame.display, "get_driver", lambda: "offscreen")
     with pytest.raises(InputError, match="--gif"):
         views.Window()
 
 
-def test_pygame_does_not_greet():
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYGAME")}
-    command = [sys.executable, "-c", "from tabrl.views import Window"]
-    assert subprocess.run(command, env=environment, capture_output=True, check=True).stdout == b""
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
+def test_neither_pygame_nor_sdl_prints_anything():
+    kept = {name: value for name, value in os.environ.items() if not re.search("PYGAME|SDL_|DISPLAY|XDG_RUN", name)}
+    code = "import tabrl.views\ntry: tabrl.views.Window()\nexcept tabrl.InputError: print('refused')"
+    ran = subprocess.run([sys.executable, "-c", code], env=kept, capture_output=True, text=True, check=True)
+    assert (ran.stdout, ran.stderr) == ("refused\n", "")

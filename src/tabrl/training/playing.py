@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,27 +10,26 @@ from tabrl import views
 from tabrl.model import MDP
 from tabrl.planning import solve
 from tabrl.training.stepper import Stepper
-from tabrl.training.terms import shown
+from tabrl.words import number
 
-ARROWS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 MOST_LISTED = 10  # actions; with more, a number is typed and entered
 EPISODES = 1_000_000
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    best_score: float | None  # the most that any policy earns on average; None if the world has no model
+    best_score: float | None  # the most that any policy earns on average; None with no model, or a huge one
     returns: list[float] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     def __str__(self) -> str:
-        best = "" if self.best_score is None else f" The best policy averages {shown(self.best_score)}."
+        best = "" if self.best_score is None else f" The best policy averages {number(self.best_score)}."
         if not self.returns:
             return f"No episode was finished.{best}"
-        mean = f", and {shown(sum(self.returns) / len(self.returns))} on average" * (len(self.returns) > 1)
-        return f"You earned {shown(self.returns[-1])}{mean}.{best}"
+        mean = f", and {number(sum(self.returns) / len(self.returns))} on average" * (len(self.returns) > 1)
+        return f"You earned {number(self.returns[-1])}{mean}.{best}"
 
 
 class Game:
@@ -40,9 +40,9 @@ class Game:
     def __init__(self, world: Any, seed: int) -> None:
         self.stepper = Stepper(world, "random", episodes=EPISODES, seed=seed)
         self.world = self.stepper.world
-        self.card = Scorecard(solve(self.world).best_score if isinstance(self.world, MDP) else None)
-        moves = self.world.layout.moves if self.world.layout else ()
-        self.arrows = {key: moves.index(move) for key, move in ARROWS.items() if move in moves}
+        best = solve(self.world).quick_best_score if isinstance(self.world, MDP) else math.nan
+        self.card = Scorecard(None if math.isnan(best) else best)
+        self.arrows = views.arrow_keys(self.world)
         self._begin()
 
     def press(self, key: str) -> None:
@@ -64,7 +64,7 @@ class Game:
         if self.over:
             return f"{self.card}\nspace: play again    esc: quit"
         return (
-            f"in state {self.world.state_name(self.state)}: {self.news}, return {shown(self.total)}\n{self._choices()}"
+            f"in state {self.world.state_name(self.state)}: {self.news}, return {number(self.total)}\n{self._choices()}"
         )
 
     def _begin(self) -> None:
@@ -77,7 +77,7 @@ class Game:
             return
         step = self.stepper.step(action).step
         self.state, self.total, self.over = step.next_state, self.total + float(step.reward), bool(step.ends_episode)
-        self.news = f"reward {shown(step.reward)}"
+        self.news = f"reward {number(step.reward)}"
         if self.over:
             self.card.returns.append(self.total)
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from tabrl import views
 from tabrl.agents import Option
@@ -17,13 +16,15 @@ from tabrl.model import MDP
 from tabrl.planning import evaluate, reachable, solve
 from tabrl.training.result import Result
 from tabrl.training.stepper import Stepper
-from tabrl.training.terms import shown
+from tabrl.words import number
 
 LONGEST_SHOWN = 60  # steps of an episode; the rest of it passes at full speed
 LONGEST_RECORDED = 400  # steps of a single greedy episode
 MOST_RECORDED_EPISODES = 100
-SKIP_STEPS = 200_000  # between looks at the keys
+SKIP_STEPS = 50_000  # between looks at the clock
+SKIP_SECONDS = 0.25  # of training at full speed, between frames
 SPEED = Option(above=0, at_most=1000)
+GIF_SPEED = Option(at_least=0.1, at_most=50)  # the format's range
 KEYS = "space: pause    right: one step    up, down: speed    n: next episode    esc: quit"
 
 
@@ -54,7 +55,7 @@ class Film:
             for count in range(1, LONGEST_SHOWN + 1):
                 move = self.stepper.step()
                 total += move.step.reward
-                words = f"episode {episode:,}, step {count}, return {shown(total)}{', exploring' * move.explored}"
+                words = f"episode {episode:,}, step {count}, return {number(total)}{', exploring' * move.explored}"
                 yield self._frame(words, move.step.next_state, beats=4 if move.step.ends_episode else 1)
                 if move.step.ends_episode or self.hurry:
                     break
@@ -67,10 +68,12 @@ class Film:
         yield from [self.last] * (self.last > 1)
 
     def _fast_forward(self, episodes: int, live: bool) -> Iterator[Frame]:
+        due = time.monotonic()
         while self.stepper.episodes < episodes:
             self.stepper.skip(episodes - self.stepper.episodes, most_steps=SKIP_STEPS)
-            if live:
+            if live and time.monotonic() >= due:
                 yield self._frame(f"training at full speed, episode {self.stepper.episodes + 1:,}", beats=0)
+                due = time.monotonic() + SKIP_SECONDS
 
     def _frame(self, words: str, agent_at: int | None = None, beats: int = 1) -> Frame:
         table: dict[str, Any] = {"values": self.stepper.q[:, 0]} if self.predicts else {"q": self.stepper.q}
@@ -121,8 +124,9 @@ class Projector:
             self._hold(frame)
 
     def _hold(self, frame: Frame) -> None:
+        due = time.monotonic() + frame.beats / self.speed
         self._show(frame)
-        self.window.wait(frame.beats / self.speed)
+        self.window.wait(due - time.monotonic())
         while not self.window.closed:
             keys = self.window.keys()
             self._obey(keys)
@@ -147,7 +151,7 @@ class Projector:
 
     def _show(self, frame: Frame) -> None:
         pace = "paused" if self.paused else f"{self.speed:g} steps a second"
-        self.window.show(frame.picture, f"{frame.caption} ({pace})\n{KEYS}")
+        self.window.show(frame.picture, f"{frame.caption}\n{pace}\n{KEYS}")
 
 
 def record_episode(world: Any, q: Any, path: PathLike, *, speed: float = 4, seed: int = 0) -> None:
@@ -161,16 +165,15 @@ def record_episode(world: Any, q: Any, path: PathLike, *, speed: float = 4, seed
             step = stepper.step().step
             total += step.reward
             picture = views.picture(stepper.world, q=q, agent_at=step.next_state)
-            yield Frame(picture, f"step {stepper.steps}, return {shown(total)}", 8 if step.ends_episode else 1)
+            yield Frame(picture, f"step {stepper.steps}, return {number(total)}", 8 if step.ends_episode else 1)
 
-    _record(frames(), path, SPEED.read("speed", speed, float))
+    _record(frames(), path, speed)
     stepper.close()
 
 
 def _record(frames: Iterator[Frame], path: PathLike, speed: float) -> None:
-    views.check_figure_path(path, ["gif"])
     images = (image for frame in frames for image in [views.to_rgb(frame.picture, caption=frame.caption)] * frame.beats)
-    views.save_gif(images, path, fps=speed)
+    views.save_gif(images, path, fps=GIF_SPEED.read("A GIF's speed", speed, float))
 
 
 def _scale(start: Result) -> tuple[float, float] | None:
@@ -179,5 +182,4 @@ def _scale(start: Result) -> tuple[float, float] | None:
     if not isinstance(world, MDP):
         return None
     exact = evaluate(world, start.setup.tables["policy"], gamma) if start.setup.about.predicts else solve(world, gamma)
-    values = np.append(exact.values[reachable(world)], start.values[0, reachable(world)])
-    return float(values[np.isfinite(values)].min()), float(values[np.isfinite(values)].max())
+    return views.scale_holding(start.values[0, reachable(world)], world, values=exact.values)

@@ -1,9 +1,9 @@
 from .axes import draw as draw
 from .curves import Chart as Chart
 from .curves import chart as chart
-from .curves import mean_interval as mean_interval
 from .description import Picture as Picture
 from .description import picture as picture
+from .description import scale_holding as scale_holding
 from .figures import draw_curves as draw_curves
 from .figures import draw_training as draw_training
 from .gif import save_gif as save_gif
@@ -12,6 +12,7 @@ from .raster import to_rgb as to_rgb
 from .saving import check_figure_path as check_figure_path
 from .saving import save_figure as save_figure
 from .scene import cell_at as cell_at
+from .sheets import arrow_keys as arrow_keys
 from .svg import to_svg as to_svg
 from .table import q_table as q_table
 from .text import plain_text as plain_text

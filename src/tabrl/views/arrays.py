@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tabrl.errors import InputError
-from tabrl.model import MDP, Layout
+from tabrl.model import Layout
 from tabrl.model.arrays import Bools, Floats, Ints
 
 
@@ -21,6 +21,8 @@ class World(Protocol):
     def n_actions(self) -> int: ...
     @property
     def layout(self) -> Layout | None: ...
+    @property
+    def legal(self) -> Bools: ...
     def state_name(self, state: int) -> str: ...
     def action_name(self, action: int) -> str: ...
 
@@ -48,26 +50,23 @@ def indices(name: str, array: ArrayLike, count: int) -> Ints:
     return numbers.astype(np.int64)
 
 
-def legal_actions(world: World) -> Bools:
-    return world.legal if isinstance(world, MDP) else np.ones((world.n_states, world.n_actions), bool)
-
-
 def read_q(world: World, q: ArrayLike) -> Floats:
     """A Q table with -inf for each illegal action, whatever it held there."""
-    return np.where(legal_actions(world), shaped("q", q, (world.n_states, world.n_actions)), -np.inf)
+    table = np.where(world.legal, shaped("q", q, (world.n_states, world.n_actions)), -np.inf)
+    return np.asfortranarray(table)  # NumPy works along short rows many times faster in this order
 
 
-def greedy(q: Floats) -> Bools:
-    """Each state's best actions. A row that has diverged has none."""
-    best = q.max(axis=1, keepdims=True)
-    return np.asarray((q == best) & np.isfinite(best))
+def best_in_rows(table: Floats) -> Bools:
+    """Where each row is highest. A row that has diverged has no such place."""
+    best = table.max(axis=1, keepdims=True)
+    return np.asarray((table == best) & np.isfinite(best))
 
 
 def read_policy(world: World, policy: ArrayLike) -> Bools:
     """The likeliest actions of a policy given as an action for each state (negative for none), or as a table."""
     table = shaped("policy", policy, (world.n_states,), (world.n_states, world.n_actions))
     if table.ndim == 2:
-        return greedy(table) & (table > 0)
+        return best_in_rows(table) & (table > 0)
     indices("policy", table.clip(min=0), world.n_actions)
     return np.asarray(table[:, None] == np.arange(world.n_actions))
 

@@ -9,6 +9,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.text import Text
 
 from tabrl.views.description import Picture
+from tabrl.views.fonts import add_fallback_fonts
 from tabrl.views.scene import compose
 from tabrl.views.shapes import Label, Lines, Points, Polygons, Scene, Tiles
 
@@ -50,7 +51,10 @@ class CellLines(LineCollection):
 
 
 def draw(picture: Picture, ax: Axes | None = None) -> Axes:
-    """Paint a picture, in a new figure unless `ax` is given. The centre of row y, column x is the point (x, y)."""
+    """Paint a picture, in a new figure unless `ax` is given.
+
+    The centre of row y, column x is the point (x, y), unless the map is so long and thin that it is cut into strips.
+    """
     if ax is None:
         from tabrl.views.figures import new_figure
 
@@ -84,3 +88,4 @@ def paint(scene: Scene, ax: Axes) -> None:
     box = scene.box
     ax.set(xlim=(box.left, box.left + box.width), ylim=(box.top + box.height, box.top), aspect="equal")
     ax.set_axis_off()
+    add_fallback_fonts(ax)

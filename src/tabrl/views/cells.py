@@ -39,10 +39,10 @@ class Cells:
     def __init__(self, picture: Picture, zoom: float) -> None:
         self.picture, self.layout, self.zoom = picture, picture.layout, zoom
         self.side = 1 if zoom >= FOR_ARROWS else math.ceil(BLOCK / zoom)
-        self.blocks = picture.in_blocks(self.side if picture.has_policy else 1)
+        self.blocks = picture.in_blocks(self.side, self.side) if picture.has_policy else picture
         self.wedges = picture.wedges if zoom >= FOR_WEDGES else None
         # Where a wedge is missing, the floor would pass for the lowest value.
-        self.greyed = self.wedges is not None and picture.scale is not None and not picture.scale.amount
+        self.greyed = picture.wedges is not None and picture.scale is not None and not picture.scale.amount
         self.numbered = picture.scale is not None and self.wedges is None and zoom >= FOR_TEXT
         self.headings = [complex(right, down) / (math.hypot(down, right) or 1) for down, right in self.layout.moves]
         self.diagonal = any(down and right for down, right in self.layout.moves)
@@ -77,22 +77,22 @@ class Cells:
         return np.asarray(column + 1j * row)
 
     def block_centres(self) -> Points:
-        def middles(count: int) -> Points:
-            first = np.arange(0, count, self.side)
-            return np.asarray(first + np.minimum(first + self.side, count) - 1) / 2
+        def middles(cells: int, blocks: int) -> Points:
+            return (np.arange(blocks) + 0.5) * cells / blocks - 0.5
 
-        return (middles(self.layout.columns) + 1j * middles(self.layout.rows)[:, None]).ravel()
+        down, across = map(middles, self.layout.cells.shape, self.blocks.layout.cells.shape)
+        return np.ravel(across + 1j * down[:, None])
 
     def fills(self, picture: Picture) -> Pixels:
         terrain = rgb(*(colours.TERRAIN[kind] for kind in Cell))
-        if self.side > 1 and picture.choices.any():  # arrows lie across the walls, and must stand out from them
+        if self.side > 1 and (self.blocks.choices.any() or len(picture.route)):  # these must stand out from the walls
             terrain = np.where(np.arange(len(Cell))[:, None] == Cell.GOAL, terrain, terrain // 3 + 166)
         fill = terrain.take(picture.kinds, axis=0)
+        if self.greyed:
+            fill[picture.kinds == Cell.FLOOR] = rgb(colours.UNKNOWN)
         if picture.scale and self.wedges is None:
             known = ~np.isnan(picture.numbers)
             fill[known] = picture.scale.colours(picture.numbers[known])
-        elif self.greyed:
-            fill[picture.kinds == Cell.FLOOR] = rgb(colours.UNKNOWN)
         if not picture.sheet.is_map:
             fill[picture.kinds == Cell.WALL] = rgb(colours.PAPER)
             for action, colour in enumerate(self.action_colours()):
@@ -129,7 +129,7 @@ class Cells:
             yield Lines(frame[None], colours.RULE, 1 / self.zoom)
             return
         shown = self.centres(np.flatnonzero(self.picture.sheet.states >= 0))[:, None]
-        colour, width = (colours.PAPER, 2) if self.greyed else (colours.RULE, 1)
+        colour, width = (colours.PAPER, 2) if self.greyed and self.wedges is not None else (colours.RULE, 1)
         yield Lines(shown + SQUARE, colour, width / self.zoom)
         obstacles = self.centres(np.flatnonzero(self.picture.kinds == Cell.OBSTACLE))[:, None]
         yield Lines(obstacles + 0.93 * SQUARE, colours.WARNING, 0.05)
@@ -138,6 +138,8 @@ class Cells:
         """A band from cell to cell, which widens behind numbers. A jump, as from the cliff to the start, is thin."""
         route = self.picture.route
         places, width = self.centres(route), max(0.2, 3 / self.zoom)
+        if (self.picture.kinds == Cell.WALL).any():  # keep to a maze's passages
+            width = min(width, max(1, 1.5 / self.zoom))
         steps = np.stack([places[:-1], places[1:]], axis=1)
         lengths = abs(np.diff(places))
         jump = lengths > np.abs(self.layout.moves).max(initial=1) * 1.5 + max(map(abs, self.layout.wind), default=0)
@@ -253,7 +255,7 @@ class Cells:
         size = min(0.34 if self.numbered else 0.6, LARGEST_TEXT / self.zoom)
         for cell in np.flatnonzero(self.picture.choices.any(axis=1)).tolist():
             first, *others = marks[self.picture.choices[cell]]
-            text = f"{first}+" if len(others) > 1 else "/".join([first, *others])
+            text = f"{first}+" if len(others) > 1 else sheet.joint.join([first, *others])
             yield self.label(cell, -0.17j * self.numbered, text, size, 0.9)
 
     def landmarks(self) -> Iterator[Shape]:

@@ -64,8 +64,12 @@ def chart(
     references: Mapping[str, float] | None = None,
     x: ArrayLike | None = None,
     window: int | None = None,
+    points: int = MOST_POINTS,
 ) -> Chart:
-    """Summarise each (runs, episodes) array, where NaN pads the runs that ended early. `x` places the episodes."""
+    """Summarise each (runs, episodes) array in at most so many `points`. `x` places the episodes.
+
+    NaN pads the runs that ended early.
+    """
     arrays = {name: np.atleast_2d(np.asarray(array)) for name, array in curves.items()}
     if not arrays or any(array.ndim != 2 for array in arrays.values()):
         raise InputError("curves must give at least one name an array of shape (runs, episodes).")
@@ -77,16 +81,16 @@ def chart(
         window = max(1, longest // 50)
     if not isinstance(window, int | np.integer) or window < 1:
         raise InputError(f"window is {window}. Use a whole number of episodes, 1 or more.")
-    lines = {name: summarise(array, places, window) for name, array in arrays.items()}
+    lines = {name: summarise(array, places, window, points) for name, array in arrays.items()}
     levels = {name: float(level) for name, level in (references or {}).items() if math.isfinite(level)}
     return Chart(lines, levels, window, y_range(lines.values(), list(levels.values())))
 
 
-def summarise(array: Floats, x: Floats, window: int) -> Curve:
+def summarise(array: Floats, x: Floats, window: int, most_points: int) -> Curve:
     runs, episodes = array.shape
     if not array.size:
         return Curve(x[:0], x[:0], x[:0], x[:0], runs, 0)
-    points = min(episodes, MOST_POINTS, max(50, MOST_AVERAGES // runs))
+    points = min(episodes, most_points, max(50, MOST_AVERAGES // runs))
     ends = np.linspace(episodes, 1, points).round().astype(int)[::-1]
     averages = moving_averages(array, ends, window)
     reached = np.count_nonzero(~np.isnan(averages), axis=0)

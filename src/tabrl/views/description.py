@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tabrl.model import MDP, Cell, Layout
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.views.arrays import World, all_tied, greedy, indices, legal_actions, read_policy, read_q, shaped
+from tabrl.views.arrays import World, all_tied, best_in_rows, indices, read_policy, read_q, shaped
 from tabrl.views.colours import Scale
 from tabrl.views.layers import LAYERS, Exact, layer_numbers
 from tabrl.views.sheets import Sheet, sheet_for
@@ -58,12 +59,43 @@ class Picture:
     def policy_only(self) -> Picture:
         return replace(self, numbers=np.full_like(self.numbers, np.nan), wedges=None, scale=None)
 
-    def in_blocks(self, side: int) -> Picture:
-        """A smaller picture, with one cell for each `side` by `side` block, showing what is commonest there."""
-        if side == 1:
+    def part(self, rows: range, columns: range) -> Picture:
+        """So much of a map."""
+        cells = np.ravel_multi_index(np.ix_(rows, columns), self.layout.cells.shape).ravel()
+        place = np.full(len(self.kinds), -1)  # of each cell in the part
+        place[cells] = np.arange(len(cells))
+
+        def inside(some: Ints) -> Ints:
+            return np.asarray(place[some[place[some] >= 0]])
+
+        def lit(spots: tuple[Spot, ...]) -> tuple[Spot, ...]:
+            return tuple((int(place[cell]), action) for cell, action in spots if place[cell] >= 0)
+
+        labels = {int(place[cell]): text for cell, text in self.layout.labels.items() if place[cell] >= 0}
+        layout = Layout(self.kinds[cells].reshape(len(rows), -1), self.layout.moves, labels)
+        return Picture(
+            sheet=Sheet(layout, cells, rows, columns),
+            starts=inside(self.starts),
+            choices=self.choices[cells],
+            undecided=self.undecided[cells],
+            wrong=self.wrong[cells],
+            numbers=self.numbers[cells],
+            wedges=None if self.wedges is None else self.wedges[cells],
+            scale=self.scale,
+            route=inside(self.route),
+            agent_at=None if self.agent_at is None or place[self.agent_at] < 0 else int(place[self.agent_at]),
+            read=lit(self.read),
+            written=lit(self.written),
+        )
+
+    def in_blocks(self, tall: int, wide: int) -> Picture:
+        """A smaller picture, with one cell for each block of at most so many, showing what holds in most of it."""
+        if tall == wide == 1:
             return self
-        row, column = np.arange(self.layout.rows) // side, np.arange(self.layout.columns) // side
-        rows, columns = row[-1] + 1, column[-1] + 1
+        rows, columns = math.ceil(self.layout.rows / tall), math.ceil(self.layout.columns / wide)
+        row = np.arange(self.layout.rows) * rows // self.layout.rows  # evenly, so that no block is a sliver
+        column = np.arange(self.layout.columns) * columns // self.layout.columns
+        tops, lefts = row.searchsorted(range(rows)), column.searchsorted(range(columns))
         block = (row[:, None] * columns + column).ravel()
 
         def total(where: Bools, numbers: NDArray[Any] | None = None) -> NDArray[Any]:
@@ -76,17 +108,19 @@ class Picture:
         votes = np.stack([total(chosen) for chosen in self.choices.T], axis=1)
         ties = total(self.undecided)
         decided = standing & (votes.sum(axis=1) > ties)
+        agreed = 2 * votes.max(axis=1) >= total(self.choices.sum(axis=1) > 0)  # in a maze, an arrow would be noise
         counts = total(known)
         return Picture(
             sheet=replace(
                 self.sheet,
                 layout=Layout(kinds.reshape(rows, columns), self.layout.moves),
-                states=self.sheet.states.reshape(self.layout.cells.shape)[::side, ::side].ravel(),
-                row_names=self.sheet.row_names[::side],
-                column_names=self.sheet.column_names[::side],
+                states=self.sheet.states.reshape(self.layout.cells.shape)[np.ix_(tops, lefts)].ravel(),
+                row_names=[self.sheet.row_names[top] for top in tops],
+                column_names=[self.sheet.column_names[left] for left in lefts],
+                titles={},
             ),
             starts=block[self.starts],
-            choices=(votes.argmax(axis=1)[:, None] == np.arange(votes.shape[1])) & decided[:, None],
+            choices=(votes.argmax(axis=1)[:, None] == np.arange(votes.shape[1])) & (decided & agreed)[:, None],
             undecided=standing & ~decided & (ties > 0),
             wrong=total(self.wrong) > 0,
             numbers=total(known, self.numbers) / np.where(standing & (counts > 0), counts, np.nan),
@@ -133,11 +167,11 @@ def picture(
     `read` and `written` light the states, or (state, action) pairs, that an update used.
     """
     sheet, pairs = sheet_for(world), (world.n_states, world.n_actions)
-    legal = legal_actions(world)
-    choices, table = np.zeros(pairs, bool), None
+    legal = world.legal
+    choices, table = np.zeros(pairs, bool, order="F"), None
     if q is not None:
         table = read_q(world, q)
-        legal, choices = ~np.isneginf(table), greedy(table)
+        legal, choices = ~np.isneginf(table), best_in_rows(table)
     if policy is not None:
         choices = read_policy(world, policy) & legal
     undecided = all_tied(choices, legal)
@@ -167,6 +201,13 @@ def picture(
         written=spots("written", written, world, sheet),
         note=f"now in state {world.state_name(int(here[0]))}" if here.size and not sheet.is_map else "",
     )
+
+
+def scale_holding(first: ArrayLike, world: World, **exact: Any) -> tuple[float, float]:
+    """A scale for a whole run: that of `picture(world, **exact)`, stretched to hold the values that it starts from."""
+    scale = picture(world, **exact).scale
+    assert scale
+    return min(scale.low, float(np.min(first))), max(scale.high, float(np.max(first)))
 
 
 def cell_numbers(sheet: Sheet, found: Floats, legal: Bools, amount: bool) -> tuple[Floats, Floats | None]:

@@ -1,4 +1,4 @@
-"""Whole Matplotlib figures: learning curves, the training report, and saving them."""
+"""Whole Matplotlib figures: learning curves, and the figure of a result."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,7 +17,9 @@ from tabrl.views.axes import PIXELS_PER_INCH, paint
 from tabrl.views.colours import span
 from tabrl.views.curves import Chart, chart
 from tabrl.views.description import Picture
+from tabrl.views.fonts import add_fallback_fonts
 from tabrl.views.scene import LEFT, compose
+from tabrl.words import number
 
 DASHES = ("--", "-.", ":")
 
@@ -69,6 +71,7 @@ def draw_curves(
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=colours.RULE, linewidth=0.5, alpha=0.6)
+    add_fallback_fonts(ax)
     return ax
 
 
@@ -93,7 +96,7 @@ def plot_curves(summary: Chart, ax: Axes) -> list[Line2D]:
 
 def plot_references(summary: Chart, ax: Axes) -> list[Line2D]:
     return [
-        ax.axhline(level, color=colours.INK, linewidth=1, linestyle=DASHES[at % 3], label=f"{name}: {level:,.4g}")
+        ax.axhline(level, color=colours.INK, linewidth=1, linestyle=DASHES[at % 3], label=f"{name}: {number(level)}")
         for at, (name, level) in enumerate(summary.references.items())
     ]
 
@@ -144,6 +147,7 @@ def draw_training(
         ax = place(25 + column * slot, CURVES + row * pitch + HEADING, *scene.size)
         paint(scene, ax)
         ax.set_title(heading, loc="left", x=LEFT / scene.size[0], fontsize=10.5, pad=3, parse_math=False)
+    add_fallback_fonts(figure)
     return figure
 
 

@@ -16,8 +16,8 @@ FONT, LINE, BAR = 12, 22, 130  # pixels
 class Pen:
     """Writes a line of text and symbols from left to right."""
 
-    def __init__(self, y: float, size: float) -> None:
-        self.x, self.y, self.size = -0.5, y, size
+    def __init__(self, x: float, y: float, size: float) -> None:
+        self.x, self.y, self.size = x, y, size
 
     def write(self, text: str, colour: str = INK) -> Label:
         label = Label(self.x, self.y, text, self.size, colour, "left")
@@ -30,39 +30,45 @@ class Pen:
         return complex(self.x - 0.9 * self.size, self.y)
 
 
-def shapes(cells: Cells, caption: str | None, width: float) -> Iterator[Shape]:
+def words(cells: Cells, caption: str | None, grid: Box) -> Iterator[Shape]:
+    """The caption above the grid, and the lines below it that say how to read it."""
     picture, size, line = cells.picture, FONT / cells.zoom, LINE / cells.zoom
-    lines = iter(picture.layout.rows - 0.5 + line * (0.75 + np.arange(5)))
+    lines = iter(grid.top + grid.height + line * (0.75 + np.arange(5)))
 
     def sentence(text: str, y: float, largest: float, colour: str) -> Label:
-        return Label(-0.5, y, text, min(largest, width / (0.92 * text_width(text) or 1)), colour, "left")
+        return Label(grid.left, y, text, min(largest, grid.width / (0.92 * text_width(text) or 1)), colour, "left")
 
-    yield from headings(cells, 0.9 * size)
     if caption:
         headline, *hints = caption.split("\n")
-        yield sentence(headline, -0.5 - (1.7 + len(hints)) * line, 1.3 * size, INK)
-        yield from (sentence(hint, -0.5 - (0.7 + len(hints) - at) * line, size, FAINT) for at, hint in enumerate(hints))
+        yield sentence(headline, grid.top - (1.7 + len(hints)) * line, 1.3 * size, INK)
+        for at, hint in enumerate(hints):
+            yield sentence(hint, grid.top - (0.7 + len(hints) - at) * line, size, FAINT)
     if any(picture.layout.wind):
         yield from wind(picture.layout.wind, next(lines), size)
     if picture.sheet.guide:
         yield sentence(picture.sheet.guide, next(lines), size, FAINT)
     if picture.scale:
         numbers = picture.numbers if cells.wedges is None else cells.wedges
-        yield from colour_bar(picture.scale, numbers, Pen(next(lines), size))
-    entries = list(key(cells, pen := Pen(y := next(lines), size)))
-    overflow = (pen.x + 0.5 - size) / width
-    yield from entries if overflow <= 1 else key(cells, Pen(y, size / overflow))
+        yield from colour_bar(picture.scale, numbers, Pen(grid.left, next(lines), size))
+    pen = Pen(grid.left, next(lines), size)
+    entries = list(key(cells, pen))
+    overflow = (pen.x - grid.left - size) / grid.width
+    yield from entries if overflow <= 1 else key(cells, Pen(grid.left, pen.y, size / overflow))
     if picture.note:
         yield sentence(picture.note, next(lines), size, INK)
 
 
-def headings(cells: Cells, size: float) -> Iterator[Shape]:
-    rows, columns = cells.picture.sheet.row_names, cells.picture.sheet.column_names
-    row_size = min(size, 2.7 * size / text_width(str(rows[-1])))
+def headings(cells: Cells) -> Iterator[Shape]:
+    sheet, size = cells.picture.sheet, 0.9 * FONT / cells.zoom
+    rows, columns = sheet.row_names, sheet.column_names
+    row_size = min(size, 2.7 * size / (text_width(str(rows[-1])) or 1))
     for row in range(0, len(rows), round_step(1.4 * size)):
         yield Label(-0.5 - 0.7 * size, row, str(rows[row]), row_size, FAINT, "right")
     for column in range(0, len(columns), round_step((text_width(str(columns[-1])) + 0.6) * size)):
         yield Label(column, -0.5 - 1.2 * size, str(columns[column]), size, FAINT)
+    for cell, title in sheet.titles.items():
+        row, column = sheet.layout.position(cell)
+        yield Label(column - 0.5, row, title, min(size, 0.85), INK, "left")
 
 
 def wind(strengths: tuple[int, ...], y: float, size: float) -> Iterator[Shape]:
@@ -109,4 +115,4 @@ def key(cells: Cells, pen: Pen) -> Iterator[Shape]:
                 yield stamps(size * SQUARE, pen.space(), tints[action])
             yield pen.write(clipped(" ".join(meaning).strip(), 20))
         if cells.side > 1 and picture.sheet.is_map:
-            yield pen.write(f"arrows: commonest in {cells.side}x{cells.side} cells", FAINT)
+            yield pen.write(f"arrows: chosen in most of {cells.side}x{cells.side} cells", FAINT)

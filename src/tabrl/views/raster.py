@@ -1,7 +1,6 @@
 """Paints a picture as pixels, with no display."""
 
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from tabrl.views.arrays import printable
 from tabrl.views.colours import PAPER, Pixels, code
 from tabrl.views.description import Picture
+from tabrl.views.fonts import family_for, font_file
 from tabrl.views.scene import compose
 from tabrl.views.shapes import Label, Lines, Points, Polygons, Scene, Shape, Tiles
 
@@ -65,15 +65,14 @@ def paint_shape(shape: Shape, scene: Scene, image: Image.Image) -> None:
 @lru_cache(maxsize=4096)
 def lettering(text: str, size: float, align: str) -> tuple[Image.Image, int, int]:
     """Text as a mask, with its offset from the anchor. Most text is the same from one frame to the next."""
-    left, top, right, bottom = map(int, font(size).getbbox(text, anchor=ANCHORS[align]))
+    face = font(family_for(text), size)
+    left, top, right, bottom = map(int, face.getbbox(text, anchor=ANCHORS[align]))
     mask = Image.new("L", (right - left, bottom - top))
-    ImageDraw.Draw(mask).text((-left, -top), text, 255, font(size), ANCHORS[align])
+    ImageDraw.Draw(mask).text((-left, -top), text, 255, face, ANCHORS[align])
     return mask, left, top
 
 
-@cache
-def font(size: float) -> ImageFont.FreeTypeFont:
-    """The face that Matplotlib ships, which unlike Pillow's own has α, γ and ε."""
-    import matplotlib
-
-    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), size)
+@lru_cache(maxsize=64)
+def font(family: str, size: float) -> ImageFont.FreeTypeFont:
+    file = font_file(family)
+    return ImageFont.truetype(file, size, getattr(file, "face_index", 0))  # since Matplotlib 3.11, any face of a file

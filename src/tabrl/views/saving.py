@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tabrl.errors import InputError
-from tabrl.files import PathLike, replacing
+from tabrl.files import PathLike, check_writable, replacing
+from tabrl.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,18 +18,18 @@ FIGURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "webp", "eps", "tif", "tif
 
 def check_figure_path(path: PathLike, formats: Collection[str] = FIGURE_FORMATS) -> str:
     """Refuse a path that cannot take a figure, before the work of making one. Returns the format that it names."""
-    target = Path(path)
-    extension = target.suffix[1:].lower()
+    extension = Path(path).suffix[1:].lower()
     if extension not in formats:
-        raise InputError(f"Cannot tell how to save {path}. End its name with {', '.join(f'.{f}' for f in formats)}.")
-    if target.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder. Give a file's name.")
-    if not target.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Make it, or choose another place.")
+        endings = listed((f".{each}" for each in formats), "or")
+        raise InputError(f"Cannot tell how to save {path}. End its name with {endings}.")
+    check_writable(path)
     return extension
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
+    from tabrl.views.fonts import add_fallback_fonts
+
     extension = check_figure_path(path)
+    add_fallback_fonts(figure)
     with replacing(path) as file:
         figure.savefig(file, format=extension, dpi=150)

@@ -1,6 +1,6 @@
 """The four shapes that a painter must know. One unit is a cell, and (x, y) is the centre of row y, column x."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -83,6 +83,14 @@ def stamps(outline: Points, places: ArrayLike, colour: Pixels | str) -> Polygons
     """An outline filled at each of some places."""
     points = np.reshape(places, (-1, 1)) + outline
     return Polygons(points, np.broadcast_to(rgb(colour) if isinstance(colour, str) else colour, (len(points), 3)))
+
+
+def moved(shape: Shape, by: complex) -> Shape:
+    if isinstance(shape, Label):
+        return replace(shape, x=shape.x + by.real, y=shape.y + by.imag)
+    if isinstance(shape, Tiles):
+        return replace(shape, box=replace(shape.box, left=shape.box.left + by.real, top=shape.box.top + by.imag))
+    return replace(shape, points=shape.points + by)
 
 
 def crosses(places: ArrayLike, size: float) -> list[Shape]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ from numpy.typing import NDArray
 
 from tabrl.model import MDP, Cell, Layout
 from tabrl.model.arrays import Bools, Ints
-from tabrl.views.arrays import World, round_step
+from tabrl.views.arrays import World, clipped, round_step
 
 NAMED_STATES = 25  # up to this many states each show their name
 LISTED_ACTIONS = 8
 CHART_SIDE = 64  # a chart with more rows or columns than this is no easier to read than a list
+COMPASS = {"north": "↑", "south": "↓", "west": "←", "east": "→"}
+DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+PLACE_AND_CASE = re.compile(r"\((\d+), ?(\d+)\) (.+)")  # as in Taxi's "(2,4) R to B"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,7 @@ class Sheet:
     column_names: Sequence[int | str]
     action_names: tuple[str, ...] = ()  # only where actions are not moves, and so have no arrows
     guide: str = ""  # how to read the rows and columns
+    titles: dict[int, str] = field(default_factory=dict)  # of panels, by the empty cell where each begins
 
     @property
     def is_map(self) -> bool:
@@ -39,8 +44,13 @@ class Sheet:
         beginnings = ([name[:length].capitalize() for name in self.action_names] for length in (1, 2, 3))
         for marks in (endings, *beginnings):
             if len(set(marks)) == len(marks) and all(0 < len(mark) <= 3 for mark in marks):
-                return marks
+                return [COMPASS.get(name, mark) for name, mark in zip(self.action_names, marks, strict=True)]
         return [str(action) for action in range(len(self.action_names))]
+
+    @property
+    def joint(self) -> str:
+        """What goes between the marks of tied actions."""
+        return "" if self.is_map or COMPASS.keys() & self.action_names else "/"
 
     def action_key(self) -> dict[int, tuple[str, str]]:
         """Each action's mark and name, unless there are too many to list."""
@@ -58,13 +68,21 @@ class Sheet:
         return states if self.is_map else np.flatnonzero(np.isin(self.states, states))
 
 
+def arrow_keys(world: World) -> dict[str, int]:
+    """The action that goes in each of the `DIRECTIONS`, where there is one."""
+    if layout := world.layout:
+        return {key: layout.moves.index(move) for key, move in DIRECTIONS.items() if move in layout.moves}
+    names = [world.action_name(action) for action in range(world.n_actions)]
+    return {key: names.index(name) for key, name in zip(DIRECTIONS, COMPASS, strict=True) if name in names}
+
+
 def sheet_for(world: World) -> Sheet:
     if layout := world.layout:
         return Sheet(layout, np.arange(world.n_states), range(layout.rows), range(layout.columns))
     shape = tuple(getattr(world, "state_shape", ()))
     if len(shape) in (2, 3) and max(shape[0], math.prod(shape[1:])) <= CHART_SIDE:
         return chart_sheet(world, shape)
-    return list_sheet(world)
+    return panel_sheet(world) or list_sheet(world)
 
 
 def table_sheet(
@@ -100,6 +118,32 @@ def chart_sheet(world: World, shape: tuple[int, ...]) -> Sheet:
     if len(shape) == 3:
         guide += f"; panels: {names[2]} {', '.join(map(str, panels))}"
     return table_sheet(world, gapped, rows, ([*columns, ""] * len(panels))[:-1], guide)
+
+
+def panel_sheet(world: World) -> Sheet | None:
+    """Where each state is named for a place and a case, a small map for each case."""
+    if not NAMED_STATES < world.n_states <= CHART_SIDE**2:
+        return None
+    cases: dict[str, dict[tuple[int, int], int]] = {}
+    for state in np.flatnonzero(occurring(world)).tolist():
+        if not (name := PLACE_AND_CASE.fullmatch(world.state_name(state))):
+            return None
+        if cases.setdefault(name[3], {}).setdefault((int(name[1]), int(name[2])), state) != state:
+            return None
+    tall, wide = (2 + max(place[axis] for case in cases.values() for place in case) for axis in (0, 1))  # with a gap
+    across = math.ceil(math.sqrt(len(cases)))
+    down = math.ceil(len(cases) / across)
+    if max(down * tall, across * wide) > CHART_SIDE:
+        return None
+    states, titles = np.full((down * tall, across * wide - 1), -1), {}
+    for at, (title, case) in enumerate(cases.items()):
+        top, left = at // across * tall, at % across * wide
+        titles[top * states.shape[1] + left] = clipped(title, 2 * wide)
+        for (row, column), state in case.items():
+            states[top + 1 + row, left + column] = state
+    rows: list[int | str] = ["", *range(tall - 1)]
+    columns: list[int | str] = [*range(wide - 1), ""]
+    return replace(table_sheet(world, states, rows * down, (columns * across)[:-1], ""), titles=titles)
 
 
 def occurring(world: World) -> Bools:

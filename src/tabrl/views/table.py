@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from tabrl.views.arrays import World, all_tied, greedy, indices, printable, read_q
+from tabrl.views.arrays import World, all_tied, best_in_rows, indices, printable, read_q
 from tabrl.views.description import can_stand
 
 MOST_ROWS = 500
@@ -16,7 +16,7 @@ MOST_COLUMNS = 9  # with more actions than this, only the best are listed
 def q_table(world: World, q: ArrayLike, *, states: ArrayLike | None = None) -> Table:
     """A row for each of `states` (by default the first 500 where the agent can act), with greedy actions starred."""
     values = read_q(world, q)
-    legal, best = ~np.isneginf(values), greedy(values)
+    legal, best = ~np.isneginf(values), best_in_rows(values)
     best &= ~all_tied(best, legal)[:, None]
     acting = legal.any(axis=1) & (can_stand(world.layout.cells.ravel()) if world.layout else True)
     shown = np.flatnonzero(acting)[:MOST_ROWS] if states is None else indices("states", states, world.n_states)

@@ -17,7 +17,7 @@ from tabrl.views.arrays import clipped, printable, short
 from tabrl.views.description import Picture
 
 ARROWS = ("↖↑↗", "←o→", "↙↓↘")
-ASCII_ARROWS = ("7^9", "<o>", "1v3")  # diagonals as on a number pad
+ASCII_ARROWS = str.maketrans("".join(ARROWS), "7^9<o>1v3")  # diagonals as on a number pad
 MARKS = {Cell.WALL: "#", Cell.CLIFF: "C", Cell.HOLE: "H", Cell.OBSTACLE: "!", Cell.GOAL: "G"}
 STYLES = {Cell.WALL: "dim", Cell.CLIFF: "red", Cell.HOLE: "red", Cell.OBSTACLE: "red", Cell.GOAL: "bold"}
 GAP = 3
@@ -69,18 +69,21 @@ def to_text(pictures: Picture | Mapping[str, Picture]) -> TextMaps:
 def fitted(picture: Picture, width: int, ascii_only: bool, legend: Legend) -> list[Text]:
     """The map's lines: in full if they fit, or else in blocks."""
     rows, columns = picture.layout.cells.shape
-    side = 1
+    picture = picture.policy_only() if picture.has_policy else picture
+    tall = wide = 1
     if rows > MOST_ROWS or 3 * columns > width:
-        side = math.ceil(max(rows, columns) / BLOCKS_ACROSS)
+        tall, wide = math.ceil(rows / BLOCKS_ACROSS), math.ceil(columns / BLOCKS_ACROSS)
     while True:
         used: Legend = {}
-        lines = map_lines(picture.in_blocks(side), ascii_only, used)
-        if side >= columns or max(line.cell_len for line in lines) <= width:
+        lines = map_lines(picture.in_blocks(tall, wide), ascii_only, used)
+        if wide >= columns or max(line.cell_len for line in lines) <= width:
             break
-        side += 1
+        wide += 1
     legend |= used
-    if side > 1:
-        legend[""] = f"(each mark sums up {min(side, rows)}x{min(side, columns)} cells of {rows}x{columns})"
+    if tall * wide > 1:
+        if picture.has_policy and any("." in line.plain for line in lines):
+            legend["."] = "mixed actions"
+        legend[""] = f"(each mark sums up {tall}x{wide} cells of {rows}x{columns})"
     return lines
 
 
@@ -89,10 +92,15 @@ def map_lines(picture: Picture, ascii_only: bool, legend: Legend) -> list[Text]:
     widths = [max(3, *(cell_len(text) for text, _ in column)) for column in zip(*rows, strict=True)]
     if max(widths) * len(widths) < 38:  # even columns look better, while two maps still fit side by side
         widths = [max(widths)] * len(widths)
-    return [
+    lines = [
         Text.assemble(*((set_cell_size(text, width), style) for (text, style), width in zip(row, widths, strict=True)))
         for row in rows
     ]
+    for cell, title in picture.sheet.titles.items():  # from left to right, below the headings and after a row's name
+        row, column = picture.layout.position(cell)
+        before = set_cell_size(lines[row + 1].plain, sum(widths[: column + 1]))
+        lines[row + 1] = Text(f"{before} {safe(title, ascii_only)}", "bold")
+    return lines
 
 
 def map_cells(picture: Picture, ascii_only: bool, legend: Legend) -> list[Styled]:
@@ -152,10 +160,9 @@ def cell_contents(picture: Picture, ascii_only: bool, legend: Legend) -> list[st
     """Each cell's actions or, in a picture with none, its number."""
     if not picture.has_policy:
         return ["" if math.isnan(number) else short(number) for number in picture.numbers]
-    glyphs = ASCII_ARROWS if ascii_only else ARROWS
-    arrows = [glyphs[np.sign(down) + 1][np.sign(right) + 1] for down, right in picture.layout.moves]
-    marks, joint = (np.array(arrows), "") if arrows else (np.array(picture.sheet.action_marks), "/")
-    room = 3 if picture.layout.columns <= NARROW else 2 if arrows else 1
+    arrows = [ARROWS[np.sign(down) + 1][np.sign(right) + 1] for down, right in picture.layout.moves]
+    marks, joint = np.array(arrows or picture.sheet.action_marks), picture.sheet.joint
+    room = 3 if picture.layout.columns <= NARROW else 1 if joint else 2
     contents = [
         "?" if tied else "*" if chosen.sum() > room else joint.join(marks[chosen])
         for chosen, tied in zip(picture.choices, picture.undecided, strict=True)
@@ -164,9 +171,10 @@ def cell_contents(picture: Picture, ascii_only: bool, legend: Legend) -> list[st
     legend |= {mark: meaning for mark, meaning in (("*", "several tied"), ("?", "all tied")) if mark in contents}
     if shown := set(arrows) & set("".join(contents)):
         legend |= {"o": "stay"} if "o" in shown else {}
-        legend |= {"7 9 1 3": "diagonals, as on a number pad"} if shown & set("7913") else {}
+        legend |= {"7 9 1 3": "diagonals, as on a number pad"} if ascii_only and shown & set("↖↗↙↘") else {}
     return contents
 
 
 def safe(text: str, ascii_only: bool) -> str:
-    return printable(text).encode("ascii", "replace").decode() if ascii_only else printable(text)
+    text = printable(text)
+    return text.translate(ASCII_ARROWS).encode("ascii", "replace").decode() if ascii_only else text

@@ -1,6 +1,7 @@
 """Shows pictures in a desktop window."""
 
 import os
+import sys
 import time
 from dataclasses import replace
 from typing import Self
@@ -23,14 +24,9 @@ class Window:
     """A resizable window, which appears with its first picture. Escape closes it; after that, it ignores all calls."""
 
     def __init__(self, title: str = "tabrl") -> None:
-        advice = "Record with --gif FILE instead, or use render_mode='rgb_array'."
-        try:
-            pygame.display.init()
-        except pygame.error as error:
-            raise InputError(f"Cannot open a window: {error}. {advice}") from error
-        if pygame.display.get_driver() in UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
-            pygame.display.quit()
-            raise InputError(f"Cannot open a window: there is no display. {advice}")
+        if problem := _open_display():
+            advice = "Record with --gif FILE instead, or use render_mode='rgb_array'."
+            raise InputError(f"Cannot open a window: {problem}. {advice}")
         self._title = title
         self._window: pygame.Window | None = None
         self._showing: tuple[Picture, str] | None = None
@@ -101,3 +97,18 @@ class Window:
             exposed |= event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWEXPOSED)
         if exposed:
             self._paint()
+
+
+def _open_display() -> str | None:
+    """Why there can be no window, if there cannot."""
+    chosen = os.environ.get("SDL_VIDEODRIVER")
+    if sys.platform == "linux" and not (chosen or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        return "there is no display"  # SDL would look for one, and print Wayland's complaints
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        return str(error)
+    if pygame.display.get_driver() in UNSEEN_DRIVERS and not chosen:
+        pygame.display.quit()
+        return "there is no display"
+    return None
