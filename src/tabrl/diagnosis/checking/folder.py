@@ -15,7 +15,6 @@ from rich.table import Table
 from rich.text import Text
 
 from tabrl.cores import available_cores
-from tabrl.diagnosis.checking.mistakes.wording import counted
 from tabrl.diagnosis.checking.program import Options, check_program
 from tabrl.diagnosis.checking.report import STYLES, Check, Verdict
 from tabrl.diagnosis.checking.running import is_clutter
@@ -23,6 +22,7 @@ from tabrl.diagnosis.checking.sources import SUFFIXES
 from tabrl.diagnosis.findings import Finding
 from tabrl.errors import InputError
 from tabrl.files import PathLike, as_text_cell, replacing
+from tabrl.words import many
 
 MOST_PROGRAMS = 2000
 
@@ -64,7 +64,7 @@ class Checks:
             columns = [Text("\n".join(str(method[at]) for method in methods)) for at in range(3)]
             remarks = Text(row["faults"]) if row["faults"] else Text(row["notes"], "dim")
             table.add_row(Text(program.file), Text(program.verdict, STYLES[program.verdict]), *columns, remarks)
-        headline = Text(f"{counted(len(self.programs), 'program')}: {tally}.", "bold")
+        headline = Text(f"{many(len(self.programs), 'program')}: {tally}.", "bold")
         return Group(headline, Text(), table, Text("\nCheck one program on its own for the evidence and the fix."))
 
     def __str__(self) -> str:

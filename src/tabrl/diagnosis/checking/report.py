@@ -7,9 +7,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tabrl.diagnosis.checking.mistakes.limits import UNVERIFIED
-from tabrl.diagnosis.checking.mistakes.wording import counted
 from tabrl.diagnosis.checking.standing import RUNS, Standing
 from tabrl.diagnosis.findings import Finding, any_fault
+from tabrl.words import many
 
 Verdict = Literal["correct", "faulty", "unverified"]
 STYLES: dict[Verdict, str] = {"correct": "bold green", "faulty": "bold red", "unverified": "bold yellow"}
@@ -84,9 +84,9 @@ class Check:
         for learner in self.learners:
             parts += [Text(line) for line in self._about(learner)]
         if self.test_episodes and self.learners:
-            parts.append(Text(f"{counted(self.test_episodes, 'episode')} made no updates, as in a test."))
+            parts.append(Text(f"{many(self.test_episodes, 'episode')} made no updates, as in a test."))
         if self.runs_passed_over:
-            parts.append(Text(f"{counted(self.runs_passed_over, 'more run')} of the same lines went unchecked."))
+            parts.append(Text(f"{many(self.runs_passed_over, 'more run')} of the same lines went unchecked."))
         for finding in self.findings:
             parts += [Text(), finding]
         return Group(*parts)
@@ -98,7 +98,7 @@ class Check:
 
     def _headline(self) -> str:
         if self.verdict == "faulty":
-            return f"{counted(len(self.codes('fault')), 'fault')} ({', '.join(self.codes('fault'))})."
+            return f"{many(len(self.codes('fault')), 'fault')} ({', '.join(self.codes('fault'))})."
         return "no fault found." if self.verdict == "correct" else "could not be shown to be correct."
 
     def _about(self, learner: Learner) -> list[str]:
@@ -107,7 +107,7 @@ class Check:
         lines = [
             "",
             f"{learner.method}{matches}.",
-            f"Table {learner.table}, updated at line {learner.line}, in {runs}{counted(learner.episodes, 'episode')}.",
+            f"Table {learner.table}, updated at line {learner.line}, in {runs}{many(learner.episodes, 'episode')}.",
         ]
         return [*lines, *_placed(learner.standing, self.verdict)] if learner.standing else lines
 

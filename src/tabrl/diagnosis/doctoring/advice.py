@@ -8,7 +8,7 @@ from tabrl.diagnosis.doctoring.suspects import Standing, Suspect
 from tabrl.diagnosis.doctoring.trials import Trial, Trials
 from tabrl.diagnosis.findings import Finding
 from tabrl.training.recipes import as_flags
-from tabrl.training.report import number
+from tabrl.words import number
 
 Verdict = tuple[list[Finding], list[Trial]]  # the findings that stand, and the trials that they quote
 

@@ -10,9 +10,9 @@ from tabrl.diagnosis.doctoring.report import map_title
 from tabrl.errors import InputError
 from tabrl.training.plots import plot as plot_training
 from tabrl.training.plots import references
-from tabrl.training.report import number
 from tabrl.training.summary import summarise
 from tabrl.views.figures import new_figure
+from tabrl.words import number
 
 WIDTH, CURVES, LOWEST_MAP, TALLEST_MAP = 10, 4, 3.5, 7  # inches
 

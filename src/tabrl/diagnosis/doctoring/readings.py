@@ -11,8 +11,7 @@ from tabrl.diagnosis.doctoring.yardstick import SERIOUS, Yardstick
 from tabrl.diagnosis.findings import Finding
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning import grade
-from tabrl.training.recipes import quoted
-from tabrl.training.report import number
+from tabrl.words import number, quoted
 
 MOST_ACTIONS = 7  # to reorder
 FEWEST_STATES = 5  # fewer can fit by chance

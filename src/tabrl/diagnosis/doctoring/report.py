@@ -12,7 +12,7 @@ from rich.text import Text
 from tabrl import views
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
 from tabrl.diagnosis.doctoring.exam import Exam
-from tabrl.training.report import number
+from tabrl.words import number
 
 MISTAKES_SHOWN = 5
 MOST_ACTIONS_NAMED = 4

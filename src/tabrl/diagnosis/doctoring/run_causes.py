@@ -16,8 +16,8 @@ from tabrl.model import MDP
 from tabrl.model.arrays import Bools
 from tabrl.planning import evaluate
 from tabrl.training import Result, Settings
-from tabrl.training.report import number
 from tabrl.training.summary import last_epsilon
+from tabrl.words import number
 
 CLEARLY = 4  # standard errors
 LITTLE_EPSILON = 0.05

@@ -11,7 +11,7 @@ from tabrl.diagnosis.doctoring.yardstick import Yardstick
 from tabrl.diagnosis.findings import Finding
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.training.report import number
+from tabrl.words import many, number
 
 LONGEST_LIST = 8
 FEW_VISITS = 10
@@ -25,7 +25,7 @@ def loop(exam: Exam, yardstick: Yardstick, opening: str, harmful: bool) -> Findi
     shown = moves if len(moves) <= LONGEST_LIST else [*moves[:LONGEST_LIST], "..."]
     stuck = 1 - float(yardstick.chance_of_ending(exam.chances[None])[0])
     how_often = "never finishes" if stuck > 1 - 1e-9 else f"is stuck for good in {number(100 * stuck)}% of episodes"
-    reached = f"after {begins:,} step{'s' * (begins != 1)} from {world.state_name(states[0])}" if begins else "at once"
+    reached = f"after {many(begins, 'step')} from {world.state_name(states[0])}" if begins else "at once"
     evidence = f"The loop, reached {reached}: {', '.join(shown)}, and again."
     return Finding("loops", fault_if(harmful), f"{opening} {how_often}.", evidence=(evidence,))
 
@@ -84,10 +84,10 @@ def barely_explored(exam: Exam, initial: Floats | float, visits: Ints | None, ha
     if exam.best_route[states[scant]].sum() < 0.05:
         return
     worst = sorted(states[scant].tolist(), key=lambda state: -exam.best_route[state])
-    listed = [named_pair(world, state, int(exam.best_actions[state]), visits) for state in worst[:4]]
+    named = [named_pair(world, state, int(exam.best_actions[state]), visits) for state in worst[:4]]
     message = f"In {len(worst):,} of the {len(states):,} states on the best route, the best action {how}."
     message = message if len(states) > 1 else f"The best action {how}."
-    evidence = f"{'Those that matter most' if len(worst) > len(listed) else 'That is'}: {'; '.join(listed)}."
+    evidence = f"{'Those that matter most' if len(worst) > len(named) else 'That is'}: {'; '.join(named)}."
     fix = "Explore more: raise ε, start from optimistic values, or train longer."
     yield Finding("barely-explored", fault_if(harmful), message, evidence=(evidence,), fix=fix)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tabrl.diagnosis.doctoring.exam import Exam
 from tabrl.diagnosis.doctoring.yardstick import SLIGHT
 from tabrl.diagnosis.findings import Finding
-from tabrl.training.report import number
+from tabrl.words import number
 
 
 def unexplained(exam: Exam | None) -> Finding:

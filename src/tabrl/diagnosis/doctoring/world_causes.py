@@ -14,7 +14,7 @@ from tabrl.model import MDP, Cell
 from tabrl.model.arrays import Floats
 from tabrl.planning import evaluate, solve
 from tabrl.planning.graph import steps_to
-from tabrl.training.report import number
+from tabrl.words import number
 
 LONGER_SIGHTED = (0.9, 0.99, 0.999)
 ROUNDED_AWAY = 1e-14  # beside values of about 1

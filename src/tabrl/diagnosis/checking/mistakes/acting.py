@@ -5,12 +5,13 @@ import re
 import numpy as np
 
 from tabrl.diagnosis.checking.arrays import commonest
-from tabrl.diagnosis.checking.mistakes.wording import counted, finding
+from tabrl.diagnosis.checking.mistakes.wording import finding
 from tabrl.diagnosis.checking.record import Place
 from tabrl.diagnosis.checking.run import Run
 from tabrl.diagnosis.checking.study import Study
 from tabrl.diagnosis.checking.watching.spelling import mentions_epsilon
 from tabrl.diagnosis.findings import Finding, Severity
+from tabrl.words import many
 
 HEAVY = 0.75
 ENOUGH_CHOICES = 150
@@ -57,7 +58,7 @@ def never_reset(study: Study) -> Finding | None:
         stranded = left_behind or steps["terminated"][:-1].any()
     if not stranded:
         return None
-    message = f"The episode ended, and the program took {counted(len(steps) - ending - 1, 'more step')} in it."
+    message = f"The episode ended, and the program took {many(len(steps) - ending - 1, 'more step')} in it."
     fix = "Call reset() at the start of every episode, inside the loop."
     return finding("never-reset", "fault", _step_place(run), message, fix, run.describe(ending))
 
@@ -69,7 +70,7 @@ def no_reward(study: Study) -> Finding | None:
         return None
     actions, counts = np.unique(run.steps["action"], return_counts=True)
     share, even = counts.max() / counts.sum(), 1 / max(len(actions), 2)
-    never = f"No reward was seen in {counted(run.n_episodes, 'episode')}, so every value is still tied."
+    never = f"No reward was seen in {many(run.n_episodes, 'episode')}, so every value is still tied."
     if share < even + 0.05 + 4 * np.sqrt(even / counts.sum()):
         return finding("no-reward", "note", None, never, "Train for longer, or allow longer episodes.")
     favourite = run.record.things[actions[counts.argmax()]]

@@ -6,9 +6,10 @@ from tabrl.diagnosis.checking.arrays import commonest
 from tabrl.diagnosis.checking.explanation import Explanation
 from tabrl.diagnosis.checking.fitting import CLEAR
 from tabrl.diagnosis.checking.mistakes.targets import plainest
-from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
+from tabrl.diagnosis.checking.mistakes.wording import at_update, finding
 from tabrl.diagnosis.checking.record import Array
 from tabrl.diagnosis.findings import Finding, Severity
+from tabrl.words import many
 
 
 def bootstraps_past_end(explanation: Explanation) -> Finding | None:
@@ -23,7 +24,7 @@ def bootstraps_past_end(explanation: Explanation) -> Finding | None:
         return None
     message = (
         f"Nothing follows a terminated step, yet the target still adds the next state's value. That changed "
-        f"{counted(len(guilty), 'update')}."
+        f"{many(len(guilty), 'update')}."
     )
     fix = "When `terminated` is true, the target is the reward alone."
     lesson = plainest(explanation, explanation.bare_rewards, guilty)
@@ -60,7 +61,7 @@ def truncation_as_end(explanation: Explanation) -> Finding | None:
         return None
     message = (
         "A time limit stops the episode, but the state still has a future, and the target leaves it out. That changed "
-        f"{counted(len(guilty), 'update')}."
+        f"{many(len(guilty), 'update')}."
     )
     lesson = plainest(explanation, targets, guilty)
     return at_update("truncation-as-end", severity, explanation, lesson, targets[lesson], message, fix)

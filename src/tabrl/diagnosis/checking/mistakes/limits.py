@@ -4,10 +4,11 @@ import numpy as np
 
 from tabrl.diagnosis.checking.explanation import FEWEST_CHANGES, Explanation
 from tabrl.diagnosis.checking.lessons import DIVERGED
-from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
+from tabrl.diagnosis.checking.mistakes.wording import at_update, finding
 from tabrl.diagnosis.checking.record import Record
 from tabrl.diagnosis.checking.study import Study
 from tabrl.diagnosis.findings import Finding
+from tabrl.words import many
 
 RULES = "q-learning, sarsa, expected-sarsa, double-q or monte-carlo"
 UNVERIFIED = {
@@ -22,7 +23,7 @@ UNVERIFIED = {
 
 def nothing_to_check(record: Record) -> Finding:
     if len(record.steps):
-        message = f"The program took {counted(len(record.steps), 'step')}, but no table of values was seen to change."
+        message = f"The program took {many(len(record.steps), 'step')}, but no table of values was seen to change."
         fix = "Update a table by assigning to one cell, as in `Q[state][action] = ...`."
     else:
         message = "The program ran, but no call of an environment's step() was seen."
@@ -34,7 +35,7 @@ def unidentified(study: Study) -> Finding:
     run = study.run
     changed = np.flatnonzero(run.updates["new"] != np.nan_to_num(run.updates["old"]))
     if len(changed) < 3 * FEWEST_CHANGES:
-        message = f"Only {counted(len(changed), 'update')} changed {run.name}: too few to tell the rule."
+        message = f"Only {many(len(changed), 'update')} changed {run.name}: too few to tell the rule."
         return finding("unidentified", "note", run.place, message, "Train for longer, and check again.")
     message = f"The updates to {run.name} are not those of {RULES}. That may be another method, or a mistake."
     early = changed[: 10 * FEWEST_CHANGES]  # while the numbers are still easy to work with
@@ -53,12 +54,12 @@ def unexplained_updates(explanation: Explanation) -> Finding | None:
         lesson = int(strays[0])
         ended = explanation.looks_one_step and run.terminated[explanation.lessons.steps[lesson]]
         target = explanation.bare_rewards[lesson] if ended else explanation.targets[lesson, 0]
-        message = f"{rule} does not account for {counted(len(strays), 'update')}. That may be by design."
+        message = f"{rule} does not account for {many(len(strays), 'update')}. That may be by design."
         return at_update("unexplained-updates", "note", explanation, lesson, target, message, None)
     changed = (np.abs(run.updates["new"]) < DIVERGED) & (run.updates["new"] != run.updates["old"])
     extra = changed.sum() - changed[explanation.lessons.updates].sum()
     if extra > 0.01 * len(run.updates):
-        message = f"There are {counted(extra, 'more update')} than {rule} makes, as with replay. They were not checked."
+        message = f"There are {many(extra, 'more update')} than {rule} makes, as with replay. They were not checked."
         return finding("unexplained-updates", "note", run.place, message, None)
     return None
 

@@ -2,9 +2,10 @@
 
 import re
 
-from tabrl.diagnosis.checking.mistakes.wording import counted, finding
+from tabrl.diagnosis.checking.mistakes.wording import finding
 from tabrl.diagnosis.checking.record import Array, Ending, Record
 from tabrl.diagnosis.findings import Finding
+from tabrl.words import many
 
 ADVICE = {
     r"SyntaxError|IndentationError|TabError": "Python cannot read this. Check the brackets, colons and indentation.",
@@ -45,9 +46,9 @@ def bad_ending(record: Record, cause_known: bool) -> Finding | None:
         fix = "If this is a loop, check that its condition can change. If it is only slow, raise --max-seconds."
         return finding("endless-loop", "fault" if ending.repeating else "note", ending.place, message, fix)
     if endless:
-        message = f"The program was stopped in an episode that had gone on for {counted(len(latest), 'step')}."
+        message = f"The program was stopped in an episode that had gone on for {many(len(latest), 'step')}."
         return finding("stopped-early", "note", None, message, "Mend the fault above, which is the likely cause.")
-    message = f"The program was stopped after {counted(len(steps), 'step')}. What it does after that was not checked."
+    message = f"The program was stopped after {many(len(steps), 'step')}. What it does after that was not checked."
     return finding("stopped-early", "note", None, message, f"To see more, raise --max-{ending.kind}.")
 
 
@@ -63,7 +64,7 @@ def _is_endless(episode: Array, all_steps: int, ending: Ending) -> bool:
 def _endless_episode(record: Record, length: int, was_over: bool) -> Finding:
     steps = record.steps[-1000:]
     states = [repr(record.things[state])[:30] for state in dict.fromkeys(steps["after"].tolist())]
-    message = f"An episode never ends: it was stopped after {counted(length, 'step')}."
+    message = f"An episode never ends: it was stopped after {many(length, 'step')}."
     shown = f"The agent was last in {'state' if len(states) == 1 else 'states'} {', '.join(states[:8])}."
     fix = "A greedy policy can go round in circles. Give this loop a limit on its steps."
     if record.ending.kind != "cycle":
@@ -75,7 +76,7 @@ def _endless_episode(record: Record, length: int, was_over: bool) -> Finding:
 
 def _crash(ending: Ending, steps: int) -> Finding:
     error = " ".join(ending.error.split())[:300]
-    when = f"after {counted(steps, 'step')}" if steps else "before its first step"
+    when = f"after {many(steps, 'step')}" if steps else "before its first step"
     if error.startswith(("ModuleNotFoundError", "DependencyNotInstalled")):
         message = f"The program needs something that is not installed here, and stopped {when}. {error}"
         return finding("could-not-run", "note", ending.place, message, "Install it beside tabrl, and check again.")

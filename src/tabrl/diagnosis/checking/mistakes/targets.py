@@ -4,10 +4,11 @@ import numpy as np
 
 from tabrl.diagnosis.checking.explanation import Explanation, lesser_draws
 from tabrl.diagnosis.checking.lessons import PRECISION, hinted
-from tabrl.diagnosis.checking.mistakes.wording import at_update, counted, finding
+from tabrl.diagnosis.checking.mistakes.wording import at_update, finding
 from tabrl.diagnosis.checking.record import Array
 from tabrl.diagnosis.checking.study import Study
 from tabrl.diagnosis.findings import Finding
+from tabrl.words import many
 
 WRONG_TARGETS = {
     "last-visit": (
@@ -75,7 +76,7 @@ def integer_table(study: Study) -> Finding | None:
     if len(lost) == 0 or run.table.dtype in PRECISION:
         return None
     first = lost[0]
-    message = f"{run.name} keeps only whole numbers, so {counted(len(lost), 'update')} lost the fraction."
+    message = f"{run.name} keeps only whole numbers, so {many(len(lost), 'update')} lost the fraction."
     old = np.nan_to_num(run.updates["old"][first])
     values = f"The value was {old:g}. Expected {given[first]:.4g}, but the table kept {kept[first]:g}."
     return finding("integer-table", "fault", run.place, message, fix, run.describe(run.latest[first]), values)

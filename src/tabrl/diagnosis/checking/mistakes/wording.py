@@ -22,7 +22,3 @@ def at_update(
     values = "The value was {}. Expected {}, but the program wrote {}.".format(*(f"{n:.{digits}g}" for n in numbers))
     place = run.record.places[update["place"]]
     return finding(code, severity, place, message, fix, run.describe(lessons.steps[lesson]), values)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
