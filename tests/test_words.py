@@ -15,7 +15,7 @@ def test_measured_figures():
 
 def test_exact_figures():
     figures = [-0.0, -13.0, 100.0, -7.4581341, 2e-5, -math.inf]
-    assert list(map(precise, figures)) == ["0", "-13", "100", "-7.458134", "2.000e-05", "-inf"]
+    assert list(map(precise, figures)) == ["0", "-13", "100", "-7.458134", "2e-05", "-inf"]
     assert precise(-13.0, padded=True) == "-13.000000"
 
 

@@ -19,7 +19,7 @@ def number(value: float | None, digits: int = 4) -> str:
 def precise(value: float, padded: bool = False) -> str:
     """An exact figure, to six places. Padding keeps its last zeros, which lines up a column."""
     if value and not 0.001 <= abs(value) < 1e12:
-        return f"{value:.3e}"
+        return f"{value:.3e}" if padded else number(value)
     text = f"{value + 0:,.6f}"
     return text if padded else text.rstrip("0").rstrip(".")
 

@@ -133,3 +133,13 @@ def test_rewards_of_any_size_are_reported(prize, shown):
     result = tabrl.train(tabrl.world("FrozenLake-v1", reward_schedule=(prize, 0, 0)), runs=2, episodes=5)
     assert shown in str(result)
     assert result.summary.best_epsilon_greedy[0].value == pytest.approx(0.3087 * prize, rel=1e-3, abs=0)
+
+
+def test_a_return_that_never_reaches_the_goal_is_not_called_the_best():
+    assert "Best while exploring with epsilon 0.1: value -3.606.\n" in str(tabrl.train("cliff", gamma=0.1, runs=1))
+
+
+def test_the_typical_run_s_route():
+    result = tabrl.train("cliff", runs=3, first_run=5)
+    assert result.route().states.tolist() == [36, *range(24, 36), 47]
+    assert result.route(7).actions.tolist() == [0, *[1] * 11, 2]

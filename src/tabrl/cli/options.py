@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -70,6 +71,8 @@ def split_arguments(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     plain, options, left = list[str](), dict[str, str](), list(words)
     while left:
         word = left.pop(0)
+        if re.fullmatch(r"\w+=[^=]+", word) and not os.path.isfile(word):  # noqa: PTH113, as Path's may raise
+            raise InputError(f"An agent's option is written --{word}, and a world's --set {word}.")
         if not word.startswith("--"):
             plain.append(word)
             continue

@@ -59,9 +59,11 @@ def train(
         saved, agent = tabrl.load(resume), next(iter(names), None)
         deliver(lambda: saved.train_on(agent=agent, **options), plot, csv, save or resume, as_json)
         return
-    if not 1 <= len(names) <= 2:
+    if not names or own.keys() & {"world", "env", "agent"}:
+        raise InputError("train takes a world and an agent, with no option before them: tabrl train cliff sarsa.")
+    if len(names) > 2:
         raise InputError("train takes a world and one agent: tabrl train cliff sarsa. For several, use tabrl compare.")
-    world, agent = load_world(names[0], sets, map_file), names[1] if len(names) > 1 else "q-learning"
+    world, agent = world_before_agents(names[0], sets, map_file), names[1] if len(names) > 1 else "q-learning"
     learning = {name: value for name, value in options.items() if name != "workers"}
     transcript = tabrl.trace(world, agent, trace, **learning) if trace else None  # type: ignore[arg-type]
     deliver(lambda: tabrl.train(world, agent, **options), plot, csv, save, as_json, transcript)
@@ -83,9 +85,16 @@ def compare(
     if len(names) < 2:
         raise InputError("compare takes a world and some agents: tabrl compare cliff q-learning sarsa.")
     check_outputs(plot, csv, save, inputs=[*names, map_file])
-    world = load_world(names[0], sets, map_file)
+    world = world_before_agents(names[0], sets, map_file)
     options |= own
     deliver(lambda: tabrl.compare(world, *names[1:], **options), plot, csv, save, as_json)
+
+
+def world_before_agents(name: str, sets: list[str] | None, map_file: Path | None) -> Any:
+    from tabrl.training.api import check_order
+
+    check_order(name)
+    return load_world(name, sets, map_file)
 
 
 def deliver(

@@ -6,7 +6,7 @@ from threading import Event
 from typing import Any
 
 from tabrl import worlds
-from tabrl.agents import Algorithm, find_algorithm
+from tabrl.agents import Algorithm, algorithms, find_algorithm
 from tabrl.agents.catalogue import AgentLike
 from tabrl.errors import InputError
 from tabrl.training.attending import Report
@@ -51,6 +51,7 @@ def train(
     progress: whether long work shows a bar, or a function to call with the fraction done.
     stop: an event that acts as Ctrl-C does: it raises `Interrupted`, whose `result` holds what was learned.
     """
+    check_order(world)
     label, algorithm, own = read_agent(agent)
     setup = Setup.create(world, algorithm, merged(options, own))
     return untrained(setup, algorithm, label, workers).complete(progress, stop)
@@ -68,6 +69,7 @@ def compare(
 
     An option goes to each agent that takes it. An agent can have its own, as in "sarsa:alpha=0.5,epsilon=0.2".
     """
+    check_order(world)
     world = worlds.world(world)
     listed: list[Any] = [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
     entries = [read_agent(agent) for agent in listed]
@@ -83,6 +85,11 @@ def compare(
         return Comparison([result.complete(progress, stop) for result in results])
     except Interrupted:
         raise Interrupted(Comparison(results)) from None
+
+
+def check_order(world: Any) -> None:
+    if isinstance(world, str) and world in algorithms() and all(world != each.name for each in worlds.catalogue()):
+        raise InputError(f"{world} is an agent, and the world comes first: cliff, and then {world}.")
 
 
 def untrained(setup: Setup, algorithm: Algorithm, label: str, workers: int | None = None) -> Result:

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from tabrl import views
 from tabrl.model import MDP
+from tabrl.model.checks import brief
 from tabrl.planning import can_end, route
 from tabrl.training.result import Result
 from tabrl.training.statistics import MEASURES, Difference
@@ -116,7 +117,12 @@ def _set_up(results: Sequence[Result]) -> str:
     told = [text for text, labels in owners.items() if len(labels) == len(results)]
     told += [f"{text} ({', '.join(labels)})" for text, labels in owners.items() if len(labels) < len(results)]
     size = f"{many(first.runs, 'run')} of {many(first.budget, first.unit[:-1])}"
-    return f"{results[0].world.name}: {size}; {', '.join(told)}"
+    return f"{_world_title(results[0].world)}: {size}; {', '.join(told)}"
+
+
+def _world_title(world: World) -> str:
+    options = [f"{name}={brief(value)}" for name, value in world.source.options.items()] if world.source else []
+    return f"{world.name} ({', '.join(options)})" if options else world.name
 
 
 def _best(summary: Summary) -> Iterator[str]:
@@ -143,7 +149,7 @@ def _table(summary: Summary) -> Table:
         "median regret": lambda a: None if a.median_regret is None else number(a.median_regret),
         "RMS error": lambda a: str(a.error) if a.error else None,
         "greedy score (sampled)": lambda a: str(a.sampled_score) if a.sampled_score else None,
-        "hazards a run": lambda a: None if a.hazards is None else number(a.hazards),
+        "hazards per run": lambda a: None if a.hazards is None else number(a.hazards),
     }
     shown = {title: cell for title, cell in columns.items() if any(map(cell, summary.agents))}
     lopsided = any(
@@ -189,9 +195,9 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
         if result.setup.about.on_policy and last_epsilon(result) > 0 and agent.median_regret
     ]
     if aiming:
-        yield f"Aiming at the best policy while exploring, not at the optimum: {listed(aiming)}."
+        yield f"Some regret is normal in an agent that allows for its exploring: {listed(aiming)}."
     if any(_falls_short(agent, agent.agent in aiming) for agent in summary.agents):
-        yield "Why? Add --save r.npz, then `tabrl doctor r.npz`; or call tabrl.doctor(result)."
+        yield "To learn why runs fell short, give a saved result to `tabrl doctor`."
 
 
 def _falls_short(agent: AgentSummary, aims_elsewhere: bool) -> bool:

@@ -14,7 +14,7 @@ from tabrl.agents.catalogue import AgentLike, known_algorithms
 from tabrl.errors import InputError, unknown
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning import Grades, scores
+from tabrl.planning import Grades, Route, route, scores
 from tabrl.training import grading
 from tabrl.training.attending import Report, ctrl_c_sets, progress_bar
 from tabrl.training.engine import Engine, worker_count
@@ -243,11 +243,13 @@ class Result(Shown):
 
     def table(self, run: int | None = None) -> RunTable:
         """One run's Q table with the names of states and actions, for printing; the typical run's by default."""
-        first = self.settings.first_run
-        if run is None:
-            run = first + (self.summary.agents[0].typical_run or 0)
-        run = Option(at_least=first, at_most=first + len(self.q) - 1).read("run", run, int)
-        return RunTable(self.world, self.label, run, self.q[run - first])
+        row = self._row(run)
+        return RunTable(self.world, self.label, self.settings.first_run + row, self.q[row])
+
+    def route(self, run: int | None = None) -> Route:
+        """The `states` and `actions` of one run's likeliest greedy path; the typical run's by default."""
+        self._needs_control("route")
+        return route(self._model("route"), self.q[self._row(run)])
 
     def complete(self, progress: bool | Report = True, stop: Event | None = None) -> Result:
         """Spend what is left of the budget, in place. This is for a result that nothing has read yet."""
@@ -276,6 +278,12 @@ class Result(Shown):
         if (algorithm.name, algorithm.fingerprint()) != (name, fingerprint):
             raise InputError(f"This result came from {name}, and the rule here is not the same. Train afresh.")
         return algorithm
+
+    def _row(self, run: int | None) -> int:
+        if run is None:
+            return self.summary.agents[0].typical_run or 0
+        first = self.settings.first_run
+        return Option(at_least=first, at_most=first + len(self.q) - 1).read("run", run, int) - first
 
     def _count(self, name: str) -> Ints:
         return self.arrays["status"][name].copy()  # type: ignore[no-any-return]

@@ -11,6 +11,7 @@ from tabrl.agents.algorithm import Memory
 from tabrl.agents.options import spelled
 from tabrl.agents.schedules import count_power, settle
 from tabrl.errors import InputError, unknown
+from tabrl.training.hints import check_single, unknown_option
 from tabrl.words import listed
 from tabrl.worlds import BlackBox, World
 
@@ -108,6 +109,8 @@ def options_of(algorithm: Algorithm) -> set[str]:
 def settings_for(world: World, algorithm: Algorithm, options: Mapping[str, Any]) -> Settings:
     allowed = options_of(algorithm)
     _check_names(algorithm, options, allowed)
+    for name in sorted(options.keys() - TABLES):
+        check_single(name, options[name])
     given = {**algorithm.defaults, **options}
     values: dict[str, Any] = {"runs": 1 if isinstance(world, BlackBox) else DEFAULT_RUNS, "gamma": world.gamma}
     values |= {name: option.read(name, given[name], int) for name, option in COUNTS.items() if name in given}
@@ -161,8 +164,7 @@ def _check_names(algorithm: Algorithm, options: Mapping[str, Any], allowed: set[
         raise InputError(f"{algorithm.place}: {name} is an option of every agent. Rename it, or read it from `agent`.")
     for name in sorted({*options, *algorithm.defaults} - allowed):
         if name not in COMMON:
-            hint = "A world's own options go in --set NAME=VALUE, or to tabrl.world."
-            raise InputError(f"{unknown(f'option for {algorithm.name}', name, sorted(allowed))} {hint}")
+            raise unknown_option(algorithm.name, name, allowed)
         if name == "alpha":
             reason = "it has no step size"
         elif algorithm.predicts:

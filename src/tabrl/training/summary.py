@@ -173,4 +173,7 @@ def _best_exploring(world: MDP, gamma: float, epsilon: float) -> Exploring | Non
         best = solve(world, gamma, 1e-6 * max(1.0, abs(world.reward).max()), epsilon=epsilon)
     except InputError:  # such as values too vast to pin down. A report can do without this line
         return None
+    # A low discount can hide a distant goal. The return of a policy that never gets there is nothing to aim at.
+    if evaluate(world, best.policy, gamma).loops:
+        return Exploring(epsilon, best.start_value, np.nan)
     return Exploring(epsilon, best.start_value, evaluate(world, best.policy, gamma, epsilon=epsilon).quick_score)
