@@ -29,6 +29,7 @@ def stacked(array):
         (np.array([sparse.coo_matrix(p) for p in P], object), R, "ASS"),
         (P.swapaxes(0, 1), R.swapaxes(0, 1), "SAS"),
         (stacked(P), MEAN_R, "SAS"),
+        (stacked(P), MEAN_R.ravel(), "SAS"),
         (stacked(P), stacked(R), "SAS"),
     ],
 )
@@ -44,6 +45,33 @@ def test_the_forest_of_pymdptoolbox():
     wait, cut = [[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3
     world = MDP.from_arrays([wait, cut], [[0, 0], [0, 1], [4, 2]], gamma=0.9)
     assert tabrl.solve(world).values == pytest.approx([26.244, 29.484, 33.484], abs=1e-5)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+def test_the_state_action_pairs_of_quantecon(form):
+    """Puterman's two-state problem, whose values have a closed form."""
+    rows, pairs = form([[0, 1], [0.5, 0.5], [0, 1]]), {"s_indices": [1, 0, 0], "a_indices": [0, 0, 1]}
+    world = MDP.from_arrays(rows, [-1, 5, 10], **pairs, gamma=0.95)
+    assert world.legal.tolist() == [[True, True], [True, False]]
+    assert tabrl.solve(world).values == pytest.approx([-60 / 7, -20], abs=1e-5)
+    for wrong in ({"a_indices": None}, {"s_indices": [2, 0, 0]}, {"a_indices": [0, 0]}, {"a_indices": [0, 0, 0]}):
+        with pytest.raises(InputError):
+            MDP.from_arrays(rows, [-1, 5, 10], **pairs | wrong)
+
+
+def test_states_can_be_given_by_name_and_an_unknown_detail_is_refused():
+    world = MDP.from_arrays([[[0, 1], [1, 0]]], [-1, 5], "b", terminal=["a"], state_names=["a", "b"])
+    assert (world.start.tolist(), world.outcomes(1, 0)) == ([0, 1], [(1, 0, 5, True)])
+    with pytest.raises(InputError, match=r'"discount".*gamma'):
+        MDP.from_arrays(P, R, discount=0.9)
+
+
+def test_the_users_matrices_stay_theirs():
+    mine = stacked(P)
+    world = MDP.from_arrays(mine, MEAN_R, axes="SAS")
+    mine.data[:], mine.indices[:] = 0, 0
+    assert world.probability.all()
+    assert world.next_state.any()
 
 
 def test_absorbing_and_terminal_states_end_the_episode():

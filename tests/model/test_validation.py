@@ -124,3 +124,17 @@ def test_details_change_without_a_copy_and_are_checked():
         world.with_details(gamma=2)
     with pytest.raises(TypeError):
         world.with_details(next_state=[9, 9, 9])
+
+
+def test_a_table_can_be_keyed_by_names():
+    P = {"high": {"search": [(0.7, "high", 3, False), (0.3, (0, 1), 3, False)]}, (0, 1): {"go": [(1, "end", 0, False)]}}
+    with pytest.raises(InputError, match=r"state \(0, 1\), action go: P has no state 'end'"):
+        MDP.from_table(P)
+    world = MDP.from_table(P | {"end": {}}, start=(0, 1))
+    assert (world.state_names, world.action_names) == (("high", "(0, 1)", "end"), ("search", "go"))
+    assert (world.start.argmax(), world.outcomes(1, 1)) == (1, [(1, 2, 0, True)])
+
+
+def test_a_reward_in_the_place_of_terminated_is_refused_even_at_an_end():
+    with pytest.raises(InputError, match="terminated is -3"):
+        MDP.from_table({0: {0: [(1, 1, False, -3)]}, 1: {}})

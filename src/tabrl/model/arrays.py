@@ -24,7 +24,7 @@ def is_handed_over(array: NDArray[Any]) -> bool:
     return isinstance(owner, np.ndarray) and owner.flags.owndata and not owner.flags.writeable
 
 
-def offsets(counts: Ints) -> Ints:
+def offsets(counts: Ints | Bools) -> Ints:
     """Where each of a series of runs begins, and where the last one ends."""
     first = np.zeros(counts.size + 1, np.int64)
     first[1:] = counts.ravel()

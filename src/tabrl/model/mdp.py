@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from tabrl.errors import unknown
 from tabrl.model.arrays import Bools, Floats, Ints, hand_over
 from tabrl.model.layout import Layout
-from tabrl.model.matrices import read_matrices
+from tabrl.model.matrices import from_pairs, read_matrices
 from tabrl.model.observations import Encoder, counting_encoder, position_name
 from tabrl.model.source import Source
 from tabrl.model.tables import read_table
@@ -60,22 +61,42 @@ class MDP:
     def from_table(cls, P: Any, start: Any = 0, **details: Any) -> MDP:
         """Build from Gymnasium's form, `P[s][a] = [(probability, next state, reward, terminated), ...]`.
 
-        `start` is a state, or a probability for each state. `details` are other fields, such as `time_limit`.
+        The keys are numbers or names. `start` is a state, or a probability for each state.
+        `details` are other fields, such as `time_limit`.
         A state with no actions, or one that only leads to itself and pays nothing, ends the episode.
         """
-        return cls(**read_table(P, start), **details)
+        return cls._from_fields(read_table(P, start, details.get("state_names", ())), details)
 
     @classmethod
     def from_arrays(
-        cls, P: Any, R: Any, start: Any = 0, *, axes: str = "ASS", terminal: Any = (), **details: Any
+        cls,
+        P: Any,
+        R: Any,
+        start: Any = 0,
+        *,
+        axes: str = "ASS",
+        terminal: Any = (),
+        s_indices: Any = None,
+        a_indices: Any = None,
+        **details: Any,
     ) -> MDP:
         """Build from matrices, dense or sparse.
 
         `P` is (A, S, S) or A matrices; with `axes="SAS"` it is (S, A, S) or one (S * A, S) matrix. `R` is (S, A),
         (S,), or shaped like `P`. A row of zeros in `P`, or a reward of -inf, makes the action illegal. Entering a
-        `terminal` state ends the episode. The rest is as in `from_table`.
+        `terminal` state ends the episode. With `s_indices` and `a_indices`, as in QuantEcon, `P` and `R` have a row for
+        each legal pair. The rest is as in `from_table`.
         """
-        return cls(**read_matrices(P, R, start, axes, terminal), **details)
+        if s_indices is not None or a_indices is not None:
+            (P, R), axes = from_pairs(P, R, s_indices, a_indices), "SAS"
+        return cls._from_fields(read_matrices(P, R, start, axes, terminal, details.get("state_names", ())), details)
+
+    @classmethod
+    def _from_fields(cls, read: dict[str, Any], details: dict[str, Any]) -> MDP:
+        known = [each.name for each in fields(cls) if each.init and each.default is not MISSING]
+        for name in details.keys() - known:
+            raise unknown("detail of a model", name, known)
+        return cls(**read | details)
 
     def with_details(self, **details: Any) -> MDP:
         """The same dynamics, at no cost, with another `name`, `gamma`, `time_limit` or the like."""
@@ -89,9 +110,9 @@ class MDP:
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
-    def __setstate__(self, fields: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, Any]) -> None:
         # Copies and pickles stay read-only too.
-        vars(self).update({name: hand_over(v) if isinstance(v, np.ndarray) else v for name, v in fields.items()})
+        vars(self).update({name: hand_over(v) if isinstance(v, np.ndarray) else v for name, v in state.items()})
 
     @property
     def n_states(self) -> int:

@@ -1,11 +1,12 @@
 """From a list of transitions, in any order, to the fields of an MDP."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tabrl.errors import InputError
+from tabrl.errors import InputError, unknown
 from tabrl.model.arrays import Bools, Floats, Ints, hand_over, offsets
 from tabrl.model.checks import whole
 from tabrl.model.limits import check_size
@@ -24,6 +25,15 @@ def arrange(
         "start": start_distribution(start, n_states),
         **{name: hand_over(column[order]) for name, column in outcomes.items()},
     }
+
+
+def state_called(state: Any, names: Sequence[str]) -> Any:
+    """A name as its state's number. Anything else is left as it is."""
+    if not isinstance(state, str) or not len(names):
+        return state
+    if state not in (names := list(names)):
+        raise unknown("state", state, names[:20])
+    return names.index(state)
 
 
 def start_distribution(start: Any, n_states: int) -> Floats:

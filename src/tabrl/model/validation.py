@@ -80,7 +80,7 @@ def validate_details(world: MDP) -> None:
         )
 
 
-def place(world: MDP, pair: int) -> str:
+def _place(world: MDP, pair: int) -> str:
     state, action = divmod(int(pair), world.n_actions)
     return f"{world.name}, state {world.state_name(state)}, action {world.action_name(action)}"
 
@@ -138,14 +138,14 @@ def _check_outcomes(world: MDP) -> None:
 
 
 def _place_of(world: MDP, faulty: Bools) -> str:
-    return place(world, int(np.searchsorted(world.first, faulty.argmax(), side="right")) - 1)
+    return _place(world, int(np.searchsorted(world.first, faulty.argmax(), side="right")) - 1)
 
 
 def _drop_impossible(world: MDP) -> None:
     if world.probability.min() > 0:
         return
     possible = world.probability > 0
-    first = offsets(possible.view(np.uint8))[world.first]
+    first = offsets(possible)[world.first]
     emptied = (np.diff(first) == 0) & (np.diff(world.first) > 0)
     if emptied.any():
         raise _wrong_sum(world, int(emptied.argmax()), 0)
@@ -167,7 +167,7 @@ def _normalise_outcomes(world: MDP) -> None:
 
 
 def _wrong_sum(world: MDP, pair: int, total: float) -> InputError:
-    return InputError(f"{place(world, pair)}: the probabilities add up to {total:.6g}. They must add up to 1.")
+    return InputError(f"{_place(world, pair)}: the probabilities add up to {total:.6g}. They must add up to 1.")
 
 
 def _normalise_start(world: MDP) -> None:
