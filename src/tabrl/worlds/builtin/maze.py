@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tabrl.model.arrays import Ints
 from tabrl.model.checks import number, whole
 from tabrl.model.limits import check_size
 from tabrl.worlds.grids import Grid, Tile
@@ -16,8 +17,7 @@ def maze(size: int = 11, seed: int = 0, loops: float = 0.0, slip: float = 0.0) -
     random = np.random.default_rng(whole("seed", seed, 0))
     cells = np.full((size, size), b"#")
     cells[::2, ::2] = b"."  # the rooms; between two of them stands a wall or a door
-    for (row, column), (other_row, other_column) in _doors((size + 1) // 2, random):
-        cells[row + other_row, column + other_column] = b"."
+    cells[_doors((size + 1) // 2, random)] = b"."
     between_rooms = np.add.outer(np.arange(size), np.arange(size)) % 2 == 1
     cells[between_rooms & (random.random(cells.shape) < number("loops", loops, 0, 1))] = b"."
     cells[-2 + size % 2, -1] = b"."  # with an even size, the corner lies outside the last room
@@ -29,18 +29,20 @@ def maze(size: int = 11, seed: int = 0, loops: float = 0.0, slip: float = 0.0) -
     )
 
 
-def _doors(side: int, random: np.random.Generator) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """Pairs of neighbouring rooms that join them all without a loop: a depth-first walk."""
-    doors, path, visited = [], [(0, 0)], {(0, 0)}
+def _doors(side: int, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """The rows and columns of doors that join all the rooms without a loop: a depth-first walk."""
+    width = side + 2  # rooms are numbered row by row, inside a border that counts as visited
+    unvisited = np.pad(np.ones((side, side), bool), 1).ravel().tolist()
     luck = iter(random.random(side * side).tolist())
+    path, left, entered = [width + 1], [], []
     while path:
-        row, column = path[-1]
-        around = ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
-        if new := [room for room in around if 0 <= room[0] < side and 0 <= room[1] < side and room not in visited]:
-            room = new[int(next(luck) * len(new))]
-            doors.append((path[-1], room))
-            visited.add(room)
-            path.append(room)
+        here = path[-1]
+        unvisited[here] = False
+        if new := [room for room in (here - width, here + width, here - 1, here + 1) if unvisited[room]]:
+            path.append(new[int(next(luck) * len(new))])
+            left.append(here)
+            entered.append(path[-1])
         else:
             path.pop()
-    return doors
+    rows, columns = np.divmod(np.array([left, entered], int), width)
+    return (rows - 1).sum(axis=0), (columns - 1).sum(axis=0)

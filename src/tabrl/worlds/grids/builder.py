@@ -1,6 +1,7 @@
 """From a grid's description to its model, for all cells at once."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from tabrl.model.limits import check_size
 from tabrl.worlds.grids.description import KINDS, MOVES, Grid, Tile
 
 MAX_LABELLED_CELLS = 10_000  # on a larger map nobody could read them
-WALLED, AT_REST, MOVING = range(3)
+BLOCK = 2**15
+WALLED, AT_REST, MOVING = range(3)  # the roles of a cell: no actions, actions that stay, and real moves
 
 Step = tuple[int, int, int]  # rows down, columns right, and the gust
 Columns = dict[str, Any]
@@ -33,7 +35,7 @@ class Cells:
         self.start = self.each(lambda tile: tile.start)
 
     def each(self, read: Callable[[Tile], Any], dtype: Any = bool) -> NDArray[Any]:
-        return np.array([read(tile) for tile in self._tiles], dtype)[self._tile_of]
+        return np.array([read(tile) for tile in self._tiles], dtype).take(self._tile_of)
 
     def links(self, read: Callable[[Tile], str | None]) -> Ints:
         """For each cell, the state that its teleport or jump leads to, or -1."""
@@ -101,48 +103,62 @@ def _reach_all(grid: Grid, cells: Cells, steps: list[Step]) -> Ints:
 
 def _outcomes(grid: Grid, cells: Cells, branches: list[dict[Step, float]]) -> Columns:
     """The MDP's outcome arrays. A wall has no actions, and each action at an end stays there for nothing."""
-    steps, widths = [step for chances in branches for step in chances], np.array(list(map(len, branches)), np.int8)
+    steps = [step for chances in branches for step in chances]
     fixed = ~cells.each(lambda tile: tile.can_leave)
     role = np.select([(cells.kind == Cell.WALL) & fixed, cells.terminal & fixed], [WALLED, AT_REST], MOVING)
-    counts = np.array([0 * widths, widths > 0, widths])  # for each role, each action's number of outcomes
-    kept = np.array([np.concatenate([np.arange(w) < n for w, n in zip(widths, row, strict=True)]) for row in counts])[
-        role
-    ]
-    per_state = counts.sum(axis=1)[role]
+    first, kept = _places(role, branches)
 
-    def each_branch(values: list[Any]) -> NDArray[Any]:
-        return np.asarray(np.broadcast_to(values, kept.shape)[kept])
+    def for_each_outcome(by_step: list[Any]) -> NDArray[Any]:
+        return np.asarray(np.broadcast_to(by_step, kept.shape)[kept])
 
-    def stays() -> Bools:
-        return np.asarray(reached == np.repeat(states, per_state))
+    @cache
+    def origin() -> Ints:
+        """The state that each outcome leaves. It is large, and only the rarer rules need it."""
+        return np.repeat(np.arange(len(role), dtype=np.int32), np.diff(first[:: len(branches)]))
 
-    def leaving(chosen: Bools) -> tuple[Ints, Ints]:
-        """The outcomes of the chosen states, and the state that each one leaves."""
-        return np.flatnonzero(np.repeat(chosen, per_state)), np.repeat(states[chosen], per_state[chosen])
-
-    reached = _reach_all(grid, cells, steps)[kept]
-    states = np.arange(len(kept), dtype=np.int32)
     own_reward = cells.each(lambda tile: grid.step_reward if tile.reward is None else tile.reward, float)
     jump, teleport = cells.links(lambda tile: tile.jump), cells.links(lambda tile: tile.teleport)
-    reward = np.where(jump < 0, own_reward, grid.step_reward)[reached]
-    hazard = np.isin(cells.kind, [Cell.CLIFF, Cell.HOLE, Cell.OBSTACLE])[reached]
-    probability = each_branch([chance for chances in branches for chance in chances.values()])
+    is_hazard = cells.each(lambda tile: tile.kind in ("cliff", "hole", "obstacle"))
+    reached = _reach_all(grid, cells, steps)[kept]
+    reward, hazard = _looked_up(reached, np.where(jump < 0, own_reward, grid.step_reward), is_hazard)
+    probability = for_each_outcome([chance for chances in branches for chance in chances.values()])
+
     if grid.bump_reward is not None:
-        reward[stays() & each_branch([step[:2] != (0, 0) for step in steps])] = grid.bump_reward
+        reward[(reached == origin()) & for_each_outcome([step[:2] != (0, 0) for step in steps])] = grid.bump_reward
     if (teleport >= 0).any():
-        reached = np.where((teleport[reached] < 0) | stays(), reached, teleport[reached])
-    jumps, origin = leaving(jump >= 0)
-    reached[jumps], reward[jumps], hazard[jumps] = jump[origin], own_reward[origin], False
-    rests, origin = leaving(role == AT_REST)
-    reached[rests], reward[rests], hazard[rests], probability[rests] = origin, 0, False, 1
+        reached = np.where((teleport[reached] < 0) | (reached == origin()), reached, teleport[reached])
+    if (jump >= 0).any():
+        left = origin()[jumps := (jump >= 0)[origin()]]
+        reached[jumps], reward[jumps], hazard[jumps] = jump[left], own_reward[left], False
+    ends = np.flatnonzero(role == AT_REST)[:, None]
+    rests = first[ends * len(branches)] + np.arange(len(branches))
+    reached[rests], reward[rests], hazard[rests], probability[rests] = ends, 0, False, 1
     return {
-        "first": offsets(counts[role]),
+        "first": first,
         "probability": probability,
         "next_state": reached,
         "reward": reward,
-        "terminated": cells.terminal[reached],
+        "terminated": _looked_up(reached, cells.terminal)[0],
         "hazard": hazard,
     }
+
+
+def _places(role: Ints, branches: list[dict[Step, float]]) -> tuple[Ints, Bools]:
+    """Where each state and action's outcomes begin, and which of all (states, steps) are outcomes."""
+    widths = np.array(list(map(len, branches)), np.int8)
+    counts = np.array([0 * widths, widths > 0, widths])  # for each role, each action's number of outcomes
+    kept = np.concatenate(list(map(np.arange, widths))) < counts.repeat(widths, axis=1)
+    return offsets(counts.take(role, axis=0)), kept.take(role, axis=0)
+
+
+def _looked_up(states: Ints, *tables: NDArray[Any]) -> list[NDArray[Any]]:
+    """Each `table[states]`, but twice as fast: in blocks, so that the indices stay in the processor's cache."""
+    found = [np.empty(len(states), table.dtype) for table in tables]
+    for begin in range(0, len(states), BLOCK):
+        indices = states[begin : begin + BLOCK].astype(np.intp)
+        for table, values in zip(tables, found, strict=True):
+            table.take(indices, out=values[begin : begin + BLOCK], mode="wrap")  # "raise" would copy
+    return found
 
 
 def _restart_after_falls(grid: Grid, cells: Cells, outcomes: Columns) -> Columns:

@@ -135,15 +135,14 @@ class Grid:
 def check_rows(rows: Mapping[str, str], legend: Mapping[str, Tile]) -> None:
     """Refuse unknown letters, ragged rows and a map with no start. Each row's key says where it came from."""
     width = len(next(iter(rows.values())))
-    used: set[str] = set()
+    known_removed = dict.fromkeys(map(ord, legend))
     for where, row in rows.items():
-        used.update(row)
-        if not used <= legend.keys():
-            stranger = next(letter for letter in row if letter not in legend)
+        if strangers := row.translate(known_removed):
             known = listed(letter if letter.isalnum() else f'"{letter}"' for letter in legend) or "no cells"
-            raise InputError(f'{where}: unknown cell "{stranger}". This world knows {known}.')
+            raise InputError(f'{where}: unknown cell "{strangers[0]}". This world knows {known}.')
         if len(row) != width:
             raise InputError(f"{where}: this row has {len(row)} cells, and the first has {width}. Make them equal.")
-    if not any(legend[letter].start for letter in used):
-        starts = listed((letter for letter, tile in legend.items() if tile.start), "or") or "a tile with start = true"
-        raise InputError(f"{where}: the map ends without a start. Mark one with {starts}.")
+    starts = [letter for letter, tile in legend.items() if tile.start]
+    if not any(letter in row for row in rows.values() for letter in starts):
+        marks = listed(starts, "or") or "a tile with start = true"
+        raise InputError(f"{where}: the map ends without a start. Mark one with {marks}.")
