@@ -149,3 +149,20 @@ def test_a_description_survives_editing_and_toml(name):
 @pytest.mark.parametrize("suffix", ["toml", "csv", "npz"])
 def test_the_first_version_of_each_format_still_opens(suffix):
     assert tabrl.solve(SAMPLES / f"gridworld-1.{suffix}").start_value == pytest.approx(-0.434062, abs=1e-6)
+
+
+def test_a_map_may_be_typed_in_full_width_letters():
+    assert tabrl.worlds.grid_of("cliff", map="Ｓ，．\nｃ，Ｇ").rows == ("S.", "CG")
+
+
+def test_empty_cells_in_a_spreadsheet_do_not_shift_a_map():
+    assert tabrl.worlds.grid_of("cliff", map=",S,.,\n,#,G,").rows == ("S.", "#G")
+    with pytest.raises(InputError, match="line 2: a gap is not a cell"):
+        tabrl.world("cliff", map="S,.,\n,.,G")
+
+
+def test_a_toml_world_that_notepad_named_takes_other_rules(tmp_path):
+    (tmp_path / "hall.toml.txt").write_text('map = "SG"\nstep_reward = -2', encoding="utf-8")
+    assert tabrl.world(tmp_path / "hall.toml.txt", step_reward=-5).outcomes(0, 3) == [(1, 1, -5, True)]
+    with pytest.raises(InputError, match=r"Did you mean .*hall\.toml\.txt"):
+        tabrl.world(tmp_path / "hall.toml")

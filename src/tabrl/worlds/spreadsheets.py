@@ -131,7 +131,8 @@ def _find_header(text: str, meaning: dict[str, str], required: Sequence[str]) ->
                 return delimiter, number, header
             if len(absent) < len(missing):
                 missing, nearest = absent, number
-    raise InputError(f"line {nearest}: the header has no {missing[0]} column. It needs at least {', '.join(required)}.")
+    wanted = f"It needs at least {', '.join(required)}. If this is a map, end its name with .txt."
+    raise InputError(f"line {nearest}: the header has no {missing[0]} column. {wanted}")
 
 
 def _read_header(line: int, header: list[str], meaning: dict[str, str]) -> tuple[dict[str, int], list[str]]:

@@ -1,14 +1,15 @@
 """Reading a world from a file, by its suffix."""
 
-import zipfile
-import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tabrl.errors import InputError
+from tabrl.model.arrays import hand_over
+from tabrl.worlds.archives import read_arrays
 from tabrl.worlds.grids import Grid, from_toml, with_map
 from tabrl.worlds.gym.blackbox import World
 from tabrl.worlds.options import check_options, defaults_of
@@ -16,38 +17,36 @@ from tabrl.worlds.reading import read_text
 from tabrl.worlds.saved import from_saved
 from tabrl.worlds.transition_csv import read_csv
 
-MAX_UNPACKED_BYTES = 8_000_000_000  # above the largest model allowed
-
 
 def read_world(path: Path, options: dict[str, Any]) -> World | Grid:
-    read = READERS.get(path.suffix.lower(), _read_map)
+    suffix = Path(path.name.lower().removesuffix(".txt")).suffix  # Notepad saves castle.toml as castle.toml.txt
+    read = READERS.get(suffix, _read_map)
     check_options(str(path), options, {name: value for name, value in defaults_of(read).items() if name != "path"})
     return read(path, **options)
 
 
 def _read_map(path: Path, slip: float = 0.0, step_reward: float = -1.0) -> Grid:
-    return with_map(Grid(rows=("S",), name=path.name, slip=slip, step_reward=step_reward), path)
-
-
-def _read_toml(path: Path) -> Grid:
-    return from_toml(read_text(path), path.name)
-
-
-def _read_arrays(path: Path) -> World:
+    rules = Grid(rows=("S",), name=path.name, slip=slip, step_reward=step_reward)
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise ValueError("it is too large")
-        with np.load(path, allow_pickle=False) as file:
-            arrays = dict(file)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path} is damaged, or is not a saved world ({error}). Save it again.") from error
+        return with_map(rules, path)
+    except InputError as error:
+        if "unknown cell" not in str(error):
+            raise
+        raise InputError(f"{error} Other letters need a .toml file, and a list of transitions a .csv file.") from None
+
+
+def _read_toml(path: Path, slip: float | None = None, step_reward: float | None = None) -> Grid:
+    given: dict[str, Any] = {"slip": slip, "step_reward": step_reward}
+    grid = from_toml(read_text(path), path.name)
+    return replace(grid, **{rule: value for rule, value in given.items() if value is not None})
+
+
+def _read_saved(path: Path) -> World:
+    arrays = read_arrays(path, "a saved world")
     if "header" not in arrays:
-        raise InputError(f"{path} is not a saved world. Write one with tabrl.save_world.")
+        raise InputError(f"{path} is not a saved world. Write one with tabrl.save_world, or use MDP.from_arrays.")
     try:
-        return from_saved(arrays)
+        return from_saved({name: hand_over(array) for name, array in arrays.items() if isinstance(array, np.ndarray)})
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -56,7 +55,7 @@ READERS: dict[str, Callable[..., World | Grid]] = {
     ".toml": _read_toml,
     ".csv": read_csv,
     ".tsv": read_csv,
-    ".npz": _read_arrays,
+    ".npz": _read_saved,
     ".txt": _read_map,
     ".map": _read_map,
 }

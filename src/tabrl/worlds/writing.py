@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tabrl.errors import InputError
 from tabrl.files import PathLike, replacing
+from tabrl.worlds.archives import write_arrays
 from tabrl.worlds.grids import to_toml
 from tabrl.worlds.loading import grid_of, model_of, world
 from tabrl.worlds.saved import to_arrays
@@ -20,7 +19,7 @@ def save_world(spec: Any, path: PathLike) -> None:
         raise InputError(f"Cannot save a world as {path}. End the name with .npz, .toml or .csv.")
     with replacing(path) as file:
         if suffix == ".npz":
-            np.savez_compressed(file, allow_pickle=False, **to_arrays(world(spec)))
+            write_arrays(file, to_arrays(world(spec)))
         elif suffix == ".toml":
             file.write(to_toml(grid_of(spec)).encode())
         else:

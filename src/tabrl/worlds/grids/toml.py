@@ -13,6 +13,7 @@ from tabrl.worlds.grids.description import EIGHT_MOVES, FOUR_MOVES, LEGEND, Grid
 from tabrl.worlds.grids.maps import parse_rows
 
 VERSION = 1
+SPELLING = 'Write true and 0.5 just so, and put words and symbols in straight quotes: "+" = { kind = "goal" }.'
 RULES = [field.name for field in fields(Grid) if field.name not in ("rows", "legend")]
 
 
@@ -21,7 +22,7 @@ def from_toml(text: str, name: str = "grid") -> Grid:
     try:
         return _grid(tomllib.loads(text), text, name)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name} is not valid TOML: {error}.") from None
+        raise InputError(f"{name} is not valid TOML: {error}. {SPELLING}") from None
     except InputError as error:
         raise InputError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None
 
@@ -50,9 +51,9 @@ def _grid(table: dict[str, Any], text: str, name: str) -> Grid:
     if whole("version", table.pop("version", VERSION), 1) > VERSION:
         raise InputError("it was written by a later tabrl. Upgrade tabrl to open it.")
     own = _legend(table.pop("legend", {}))
-    _check_keys("key", table, ["map", "legend", *RULES])
+    _check_keys(table, ["map", "legend", *RULES])
     rows = parse_rows(name, _numbered(table.pop("map", None), text), LEGEND | own)
-    used = set().union(*rows)
+    used = "".join(rows)
     legend = own | {
         letter: tile for letter, tile in LEGEND.items() if letter not in own and (letter in used or not own)
     }
@@ -74,7 +75,7 @@ def _legend(entries: Any) -> dict[str, Tile]:
             if not isinstance(entry, str | dict):
                 raise InputError(f'Write a kind, such as "wall", or {{ reward = 1 }}, not {brief(entry)}.')
             given = {"kind": entry} if isinstance(entry, str) else entry
-            _check_keys("key", given, [field.name for field in fields(Tile)])
+            _check_keys(given, [field.name for field in fields(Tile)])
             # G = { reward = 10 } is still a goal.
             inherited = {} if "kind" in given else _changed(LEGEND.get(letter, Tile()))
             legend[letter] = Tile(**inherited | given)
@@ -83,10 +84,10 @@ def _legend(entries: Any) -> dict[str, Tile]:
     return legend
 
 
-def _check_keys(kind: str, table: dict[str, Any], known: list[str]) -> None:
+def _check_keys(table: dict[str, Any], known: list[str]) -> None:
     for key in table:
         if key not in known:
-            raise unknown(kind, key, known)
+            raise unknown("key", key, known)
 
 
 def _numbered(rows: Any, text: str) -> Iterator[tuple[int, str]]:
