@@ -70,3 +70,13 @@ def test_a_curve_that_reaches_zero_does_not_push_the_others_off_the_chart():
 def test_an_infinite_regret_spoils_only_its_own_checkpoint():
     curve = views.chart({"regret": [[np.inf, 4, 2], [1, 2, 0]]}, window=1).curves["regret"]
     assert curve.mean.tolist() == [np.inf, 3, 1]
+
+
+def test_a_curve_of_regret_is_shown_whole():
+    regret = np.tile([2.5, 2, 0.1, *[0] * 30, np.inf], (2, 1))
+    assert views.chart({"a": regret}, window=1).y_range[1] < 2.5 < views.chart({"a": regret}, whole=True).y_range[1] < 3
+
+
+def test_one_disaster_does_not_lift_the_band_above_the_best_run():
+    curve = views.chart({"a": [[2.0]] * 99 + [[-10_000.0]]}).curves["a"]
+    assert curve.low[0] < curve.mean[0] < curve.high[0] == 2

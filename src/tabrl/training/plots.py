@@ -6,43 +6,67 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tabrl import views
+from tabrl.agents import Option
 from tabrl.training.report import typical_maps
 from tabrl.training.result import Result
 from tabrl.training.summary import Summary
+from tabrl.words import number
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-
-def plot(results: Sequence[Result], summary: Summary, figure: Figure | None) -> Figure:
-    first = results[0]
-    if first.setup.about.predicts and first.settings.grade_every:
-        curves = _graded_curves(results)
-    else:
-        curves = {"curves": {result.label: result.returns for result in results}, "references": references(summary)}
-    return views.draw_training(typical_maps(results, summary), title=summary.world, figure=figure, **curves)
+UNTITLED = ("runs", "episodes", "steps", "grade_every", "count_visits")  # the curves show these, or they change nothing
 
 
-def plot_graded(results: Sequence[Result], ax: Axes | None) -> Axes:
-    return views.draw_curves(ax=ax, **_graded_curves(results))
+def plot(
+    results: Sequence[Result], summary: Summary, figure: Figure | None, smooth: int | None = None, maps: bool = True
+) -> Figure:
+    first, curves = results[0], return_curves(results, summary, smooth)
+    if first.settings.grade_every and first.setup.about.predicts:
+        curves = graded_curves(results)
+    elif all(result.settings.grade_every for result in results):
+        curves["beside"] = graded_curves(results)
+    panels = typical_maps(results, summary) if maps else {}
+    return views.draw_training(panels, title=_title(results), figure=figure, **curves)
 
 
 def references(summary: Summary) -> dict[str, float]:
     """The levels that curves of return are shown against."""
     optimum = {} if summary.best_score is None else {"optimum": summary.best_score}
     return optimum | {
-        f"best ε-greedy policy (ε {best.epsilon:.4g})": best.score for best in summary.best_epsilon_greedy
+        f"best ε-greedy policy (ε {number(best.epsilon)})": best.score for best in summary.best_epsilon_greedy
     }
 
 
-def _graded_curves(results: Sequence[Result]) -> dict[str, Any]:
+def return_curves(results: Sequence[Result], summary: Summary, smooth: int | None) -> dict[str, Any]:
+    """The arguments of `views.draw_curves` for the return while learning."""
+    return {
+        "curves": {result.label: result.returns for result in results},
+        "references": references(summary),
+        "window": None if smooth is None else Option(at_least=1).read("smooth", smooth, int),
+    }
+
+
+def graded_curves(results: Sequence[Result]) -> dict[str, Any]:
+    """Likewise for the exact regret or, in prediction, the error."""
     first = results[0]
     return {
         "curves": {result.label: result.error_curve for result in results},
         "references": {"exact": 0.0},
         "x": max((result.checkpoints for result in results), key=len),
-        "xlabel": first.settings.unit,
+        "xlabel": first.settings.unit.removesuffix("s"),
         "ylabel": "RMS error" if first.setup.about.predicts else "regret",
         "window": 1,
+        "whole": True,
     }
+
+
+def _title(results: Sequence[Result]) -> str:
+    """The world, and the settings that all the agents share."""
+    first, *others = (result.settings.as_options() for result in results)
+    shared = [
+        f"{name} {value}"
+        for name, value in first.items()
+        if name not in UNTITLED and value is not False and all(other.get(name) == value for other in others)
+    ]
+    return f"{results[0].world.name}: {', '.join(shared)}".removesuffix(": ")

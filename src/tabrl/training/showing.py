@@ -35,17 +35,26 @@ class Shown:
     def to_dict(self) -> dict[str, Any]:
         return self.summary.to_dict()
 
-    def plot(self, figure: Figure | None = None) -> Figure:
-        """The learning curves, above the value and policy maps of a typical run."""
+    def plot(self, figure: Figure | None = None, *, smooth: int | None = None, maps: bool = True) -> Figure:
+        """The learning curves, above the value and policy maps of a typical run unless `maps` is false.
+
+        Returns are averaged over `smooth` episodes: a fiftieth of them by default, and 1 for no smoothing.
+        """
         from tabrl.training.plots import plot
 
-        return plot(self.results, self.summary, figure)
+        return plot(self.results, self.summary, figure, smooth, maps)
+
+    def plot_returns(self, ax: Axes | None = None, *, smooth: int | None = None) -> Axes:
+        """The return while learning, alone."""
+        from tabrl.training.plots import return_curves
+
+        return views.draw_curves(ax=ax, **return_curves(self.results, self.summary, smooth))
 
     def plot_regret(self, ax: Axes | None = None) -> Axes:
         """The exact regret (in prediction, the error) at each checkpoint of `grade_every`."""
-        from tabrl.training.plots import plot_graded
+        from tabrl.training.plots import graded_curves
 
-        return plot_graded(self.results, ax)
+        return views.draw_curves(ax=ax, **graded_curves(self.results))
 
     def save(self, path: PathLike) -> None:
         """Write one .npz file, which `tabrl.load` reads."""

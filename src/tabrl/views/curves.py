@@ -14,6 +14,7 @@ MOST_POINTS = 500
 MOST_AVERAGES = 4_000_000  # runs times points; with very many runs the curve is smooth, and needs fewer points
 BATCH = 250_000  # numbers summed at a time, since NumPy first copies them to double precision
 ENOUGH_RUNS = 0.9  # the runs that get further than the rest are the quick ones, so their mean is no fair sample
+MANY_RUNS = 10
 WILD_START = 0.2  # the share of training that may fall off the chart
 FAR_OFF = 15  # a curve that ends this many times further from zero than the references would flatten the others
 
@@ -64,11 +65,12 @@ def chart(
     references: Mapping[str, float] | None = None,
     x: ArrayLike | None = None,
     window: int | None = None,
+    whole: bool = False,
     points: int = MOST_POINTS,
 ) -> Chart:
     """Summarise each (runs, episodes) array in at most so many `points`. `x` places the episodes.
 
-    NaN pads the runs that ended early.
+    NaN pads the runs that ended early. A wild start falls outside the range, unless that is to hold the `whole`.
     """
     arrays = {name: np.atleast_2d(np.asarray(array)) for name, array in curves.items()}
     if not arrays or any(array.ndim != 2 for array in arrays.values()):
@@ -83,7 +85,7 @@ def chart(
         raise InputError(f"window is {window}. Use a whole number of episodes, 1 or more.")
     lines = {name: summarise(array, places, window, points) for name, array in arrays.items()}
     levels = {name: float(level) for name, level in (references or {}).items() if math.isfinite(level)}
-    return Chart(lines, levels, window, y_range(lines.values(), list(levels.values())))
+    return Chart(lines, levels, window, y_range(lines.values(), list(levels.values()), whole))
 
 
 def summarise(array: Floats, x: Floats, window: int, most_points: int) -> Curve:
@@ -95,6 +97,9 @@ def summarise(array: Floats, x: Floats, window: int, most_points: int) -> Curve:
     averages = moving_averages(array, ends, window)
     reached = np.count_nonzero(~np.isnan(averages), axis=0)
     mean, low, high = (numbers[reached > 0] for numbers in mean_interval(averages))
+    if runs >= MANY_RUNS:  # one disaster widens the band on both sides, even past the best that any run did
+        seen = averages[:, reached > 0]
+        low, high = np.maximum(low, np.nanmin(seen, axis=0)), np.minimum(high, np.nanmax(seen, axis=0))
     fair = int(np.count_nonzero(reached >= ENOUGH_RUNS * runs))
     low[fair:] = high[fair:] = np.nan
     return Curve(x[ends - 1][reached > 0], mean, low, high, runs, fair)
@@ -116,7 +121,7 @@ def moving_averages(array: Floats, ends: Ints, window: int) -> Floats:
     return np.asarray(sums / (ends - starts))
 
 
-def y_range(curves: Iterable[Curve], references: list[float]) -> tuple[float, float]:
+def y_range(curves: Iterable[Curve], references: list[float], whole: bool) -> tuple[float, float]:
     """Hold the references and where the curves settle, and as much of the climb as will not flatten those."""
     drawn = [curve for curve in curves if curve.settled.size]
     limit = FAR_OFF * max(map(abs, references), default=0.0) or math.inf
@@ -125,8 +130,9 @@ def y_range(curves: Iterable[Curve], references: list[float]) -> tuple[float, fl
     for curve in drawn:
         core += [*np.quantile(curve.settled, (0.1, 0.9)), curve.settled[-1]]
     low, high = min(core, default=0.0), max(core, default=0.0)
-    room = max(1.5 * (high - low), 0.5 * abs(low), 0.5 * abs(high)) or 1.0
-    everything = np.concatenate([[low, high], *(part for c in drawn for part in (c.mean, c.low, c.high))])
-    low, high = max(np.nanmin(everything), low - room), min(np.nanmax(everything), high + room)
+    room = 0.75 * max(high - low, abs(low), abs(high)) or 1.0
+    shown = np.concatenate([[low, high], *(part for curve in drawn for part in (curve.mean, curve.low, curve.high))])
+    shown = shown[np.isfinite(shown)] if whole else shown.clip(low - room, high + room)
+    low, high = np.nanmin(shown), np.nanmax(shown)
     margin = 0.06 * (high - low or room)
     return float(low - margin), float(high + margin)

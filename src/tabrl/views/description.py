@@ -35,6 +35,7 @@ class Picture:
     wedges: Floats | None = None  # (cells, actions), shown in place of the numbers where there is room
     scale: Scale | None = None  # colours the numbers and wedges
     route: Ints
+    route_name: str = "route"
     agent_at: int | None = None
     read: tuple[Spot, ...] = ()
     written: tuple[Spot, ...] = ()
@@ -126,6 +127,7 @@ class Picture:
             numbers=total(known, self.numbers) / np.where(standing & (counts > 0), counts, np.nan),
             scale=self.scale,
             route=block[self.route],
+            route_name=self.route_name,
             agent_at=None if self.agent_at is None else int(block[self.agent_at]),
         )
 
@@ -185,6 +187,7 @@ def picture(
     if found is not None:
         numbers, wedges = cell_numbers(sheet, found, legal, LAYERS[layer].amount)
     starts = np.flatnonzero(world.start if isinstance(world, MDP) and sheet.is_map else ())
+    route = indices("route", route if sheet.is_map else (), world.n_states)
     here = indices("agent_at", () if agent_at is None else agent_at, world.n_states)
     return Picture(
         sheet=sheet,
@@ -195,12 +198,21 @@ def picture(
         numbers=numbers,
         wedges=wedges,
         scale=None if found is None else LAYERS[layer].scale(numbers if wedges is None else wedges, scale),
-        route=indices("route", route if sheet.is_map else (), world.n_states),
+        route=route,
+        route_name="route (moves can go astray)" if goes_astray(world, route) else "route",
         agent_at=next(iter(sheet.cells_of(here).tolist()), None),
         read=spots("read", read, world, sheet),
         written=spots("written", written, world, sheet),
         note=f"now in state {world.state_name(int(here[0]))}" if here.size and not sheet.is_map else "",
     )
+
+
+def goes_astray(world: World, route: Ints) -> bool:
+    """Whether moves along a route are left to chance, so that it need not follow the arrows."""
+    if not isinstance(world, MDP):
+        return False
+    pairs = route[:, None] * world.n_actions + np.arange(world.n_actions)
+    return bool((world.first[pairs + 1] - world.first[pairs] > 1).any())
 
 
 def scale_holding(first: ArrayLike, world: World, **exact: Any) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
 
+from tabrl.errors import InputError
+from tabrl.model.checks import brief
 from tabrl.views import colours
 from tabrl.views.arrays import short
 from tabrl.views.axes import PIXELS_PER_INCH, paint
@@ -19,12 +22,15 @@ from tabrl.views.curves import Chart, chart
 from tabrl.views.description import Picture
 from tabrl.views.fonts import add_fallback_fonts
 from tabrl.views.scene import LEFT, compose
+from tabrl.views.shapes import text_width
 from tabrl.words import number
 
-DASHES = ("--", "-.", ":")
+DASHES = ("-", "--", ":", "-.")
+LEGEND_INSIDE = 4  # entries; more would cover the curves
 
 # The training figure, in pixels
-WIDTH, CURVES, HEADING, TALLEST_MAP = 1200, 430, 34, 520
+WIDTH, CURVES, HEADING, TALLEST_MAP = 1200, 450, 34, 520
+MOST_SPLIT = 3  # with more agents, each has one map for both its values and its policy
 
 
 class OnceFigure(Figure):
@@ -43,6 +49,14 @@ def new_figure(width: float, height: float, **options: Any) -> Figure:
     return pyplot.figure(figsize=(width, height), FigureClass=OnceFigure, **options)
 
 
+def check_kind(given: object, kind: type[Axes | Figure]) -> None:
+    if not isinstance(given, kind):
+        raise InputError(
+            f"This draws on a Matplotlib {kind.__name__}, not on {brief(given)}. plot() takes a Figure, and "
+            'plot_returns() and plot_regret() take Axes. For a file, write result.plot().savefig("result.png").'
+        )
+
+
 def draw_curves(
     curves: Mapping[str, ArrayLike],
     *,
@@ -51,15 +65,17 @@ def draw_curves(
     xlabel: str = "episode",
     x: ArrayLike | None = None,
     window: int | None = None,
+    whole: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot each (runs, episodes) array as a moving average with a 95% band across runs, against reference levels."""
-    summary = chart(curves, references=references, x=x, window=window)
+    summary = chart(curves, references=references, x=x, window=window, whole=whole)
     ax = ax or new_figure(8, 4.5, layout="constrained").add_subplot()
+    check_kind(ax, Axes)
     handles = [*plot_curves(summary, ax), *plot_references(summary, ax)]
-    legend = ax.legend(
-        handles, [str(line.get_label()) for line in handles], fontsize=9, framealpha=0.9, edgecolor="none"
-    )
+    labels = [str(line.get_label()) for line in handles]
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if len(labels) > LEGEND_INSIDE else {}
+    legend = ax.legend(handles, labels, fontsize=9, framealpha=0.9, edgecolor="none", **place)
     for text in legend.get_texts():
         text.set_parse_math(False)
     ax.set_xlabel(xlabel, parse_math=False)
@@ -85,7 +101,7 @@ def plot_curves(summary: Chart, ax: Axes) -> list[Line2D]:
             name += " (no episode finished)"
         elif not bottom <= curve.settled[-1] <= top:
             name += f" (off the chart, near {short(curve.settled[-1])})"
-        style: dict[str, Any] = {"linestyle": ("-", *DASHES)[lap % 4], "marker": "o" if len(curve.x) == 1 else ""}
+        style: dict[str, Any] = {"linestyle": DASHES[lap % 4], "marker": "o" if len(curve.x) == 1 else ""}
         lines += ax.plot(curve.x[:fair], curve.mean[:fair], color=colour, linewidth=1.8, label=name, **style)
         ax.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
         if fair < len(curve.x):
@@ -96,7 +112,7 @@ def plot_curves(summary: Chart, ax: Axes) -> list[Line2D]:
 
 def plot_references(summary: Chart, ax: Axes) -> list[Line2D]:
     return [
-        ax.axhline(level, color=colours.INK, linewidth=1, linestyle=DASHES[at % 3], label=f"{name}: {number(level)}")
+        ax.axhline(level, color=colours.INK, linewidth=1, linestyle=DASHES[at % 4], label=f"{name}: {number(level)}")
         for at, (name, level) in enumerate(summary.references.items())
     ]
 
@@ -119,11 +135,13 @@ def draw_training(
     references: Mapping[str, float] | None = None,
     *,
     title: str = "",
+    beside: Mapping[str, Any] | None = None,
     figure: Figure | None = None,
     **options: Any,
 ) -> Figure:
     """The learning curves above a value map and a policy map of each panel. `options` go to `draw_curves`.
 
+    `beside` holds the arguments of a second, smaller `draw_curves`.
     The figure is a new one of pyplot's, unless an empty `figure` is given.
     """
     headings, maps = split(panels)
@@ -135,20 +153,43 @@ def draw_training(
     height = CURVES + pitch * -(-len(maps) // across)
     inches = (WIDTH / PIXELS_PER_INCH, height / PIXELS_PER_INCH)
     figure = figure or new_figure(*inches)
+    check_kind(figure, Figure)
     figure.set_size_inches(inches)
 
     def place(left: float, top: float, wide: float, tall: float) -> Axes:
         return figure.add_axes((left / WIDTH, 1 - (top + tall) / height, wide / WIDTH, tall / height))
 
-    ax = draw_curves(curves, references=references, ax=place(85, 40, WIDTH - 120, CURVES - 100), **options)
-    ax.set_title(title, loc="left", fontweight="bold", parse_math=False)
+    figure.text(
+        85 / WIDTH, 1 - 28 / height, title, fontsize=fitting(title, 12, WIDTH - 120), weight="bold", parse_math=False
+    )
+    charts = [{"curves": curves, "references": references, **options}, *([beside] if beside else [])]
+    edges = (0, 0.62 * WIDTH, WIDTH - 35) if beside else (0, WIDTH - 35)
+    for arguments, (left, right) in zip(charts, pairwise(edges), strict=True):
+        ax = draw_curves(ax=place(left + 85, 60, right - left - 85, CURVES - 120), **arguments)
+        make_room_for_legend(ax, keep=not left)
     for at, (heading, scene) in enumerate(zip(headings, scenes, strict=True)):
         row, column = divmod(at, across)
         ax = place(25 + column * slot, CURVES + row * pitch + HEADING, *scene.size)
         paint(scene, ax)
-        ax.set_title(heading, loc="left", x=LEFT / scene.size[0], fontsize=10.5, pad=3, parse_math=False)
+        size = fitting(heading, 10.5, slot * (2 if "" in headings else 1) - LEFT)  # a pair of maps shares one
+        ax.set_title(heading, loc="left", x=LEFT / scene.size[0], fontsize=size, pad=3, parse_math=False)
     add_fallback_fonts(figure)
     return figure
+
+
+def fitting(text: str, points: float, pixels: float) -> float:
+    """The size in points, or a smaller one at which the text is no wider than so many pixels."""
+    return min(points, 72 / PIXELS_PER_INCH * pixels / (0.92 * text_width(text) or 1))
+
+
+def make_room_for_legend(ax: Any, keep: bool) -> None:
+    """Narrow the axes by as much as their legend sticks out."""
+    legend, box = ax.get_legend(), ax.get_position()
+    if not keep:
+        legend.remove()
+    elif len(legend.get_texts()) > LEGEND_INSIDE:
+        room = (legend.get_window_extent().width + 10) / ax.figure.bbox.width
+        ax.set_position((box.x0, box.y0, max(box.width - room, box.width / 2), box.height))
 
 
 def split(panels: Mapping[str, Picture]) -> tuple[list[str], list[Picture]]:
@@ -157,7 +198,7 @@ def split(panels: Mapping[str, Picture]) -> tuple[list[str], list[Picture]]:
     low, high = span(np.concatenate([[], *(panel.numbers for panel in panels.values())]))
     for name, panel in panels.items():
         scale = panel.scale and replace(panel.scale, low=low, high=high)
-        if scale and panel.has_policy:
+        if scale and panel.has_policy and len(panels) <= MOST_SPLIT:
             headings += [f"{name}: values and greedy policy", ""]
             maps += [replace(panel.values_only(), scale=scale), panel.policy_only()]
         else:

@@ -97,7 +97,7 @@ def key(cells: Cells, pen: Pen) -> Iterator[Shape]:
         return Lines(pen.space() + 0.8 * size * SQUARE[None], colour, width * size)
 
     if len(picture.route) > 1:
-        yield from (Lines(pen.space() + size * np.array([[-0.3, 0.3]]), ROUTE, size / 2), pen.write("route"))
+        yield from (Lines(pen.space() + size * np.array([[-0.3, 0.3]]), ROUTE, size / 2), pen.write(picture.route_name))
     if cells.side == 1 and (picture.kinds == Cell.OBSTACLE).any():
         yield from (frame(WARNING, 0.15), pen.write("obstacle"))
     if cells.dotted:

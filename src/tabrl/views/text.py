@@ -106,7 +106,7 @@ def map_lines(picture: Picture, ascii_only: bool, legend: Legend) -> list[Text]:
 def map_cells(picture: Picture, ascii_only: bool, legend: Legend) -> list[Styled]:
     route = set(picture.route.tolist())
     if route:
-        legend["[ ]"] = "route"
+        legend["[ ]"] = picture.route_name
     marks, contents = cell_marks(picture, legend), cell_contents(picture, ascii_only, legend)
     cells = []
     for cell, kind in enumerate(picture.kinds.tolist()):
