@@ -10,7 +10,7 @@ from scipy.sparse import csgraph, csr_array
 from scipy.special import chdtrc, rel_entr
 
 from tabrl.model import MDP
-from tabrl.model.arrays import Floats, Ints
+from tabrl.model.arrays import Bools, Floats
 from tabrl.worlds.gym.copies import Env
 
 RESETS = 2_000
@@ -30,6 +30,7 @@ class Trial:
     env: Env
     model: MDP
     seen: dict[tuple[int, int], Counter[Hashable]] = field(default_factory=lambda: defaultdict(Counter))
+    oldest: int = 0  # the most steps after which an episode was still going on
 
     def step(self, state: int, action: int) -> tuple[int, bool, bool]:
         observation, reward, terminated, truncated, _ = self.env.step(action)
@@ -51,13 +52,10 @@ def sample_start(env: Env, n_states: int, declared: Any) -> Floats:
 def cross_check(env: Env, model: MDP, P: Any) -> int | None:
     """Try every action that can ever be taken, or raise. Return the step at which `env` truncates itself, if any."""
     trial = Trial(env, model)
-    pairs = [(int(state), int(action)) for state in _reachable(model) for action in np.flatnonzero(model.legal[state])]
+    pairs = [(state, action) for state, action in np.argwhere(model.legal & _reachable(model)[:, None]).tolist()]
     limit = _walk(trial)
     if handle := _state_attribute(trial):
-        for state, action in pairs * int(np.clip(PLACED_STEPS // len(pairs), 2, 400)):
-            env.reset()
-            setattr(env, handle, state)
-            trial.step(state, action)
+        _place(trial, handle, pairs * int(np.clip(PLACED_STEPS // len(pairs), 1, 400)))
     _compare(
         {f"state {s}, action {a}": (seen, _chances(P[s][a])) for (s, a), seen in trial.seen.items()}, "its P table"
     )
@@ -80,18 +78,18 @@ def _chances(outcomes: Any) -> dict[Hashable, float]:
     return chances
 
 
-def _reachable(model: MDP) -> Ints:
+def _reachable(model: MDP) -> Bools:
     n, going_on = model.n_states, ~model.terminated
     origin = np.repeat(np.arange(n), np.diff(model.first[:: model.n_actions]))
     links = csr_array((np.ones(going_on.sum()), (origin[going_on], model.next_state[going_on])), shape=(n, n))
-    return np.flatnonzero(np.isfinite(csgraph.dijkstra(links, indices=np.flatnonzero(model.start), min_only=True)))
+    return np.isfinite(csgraph.dijkstra(links, indices=np.flatnonzero(model.start), min_only=True))
 
 
 def _walk(trial: Trial) -> int | None:
     """Play whole episodes, which shows up hidden state. Heading for what is least tried covers the table quickly."""
     env, model, random = trial.env, trial.model, np.random.default_rng(0)
     tries, promise = np.zeros(model.legal.shape), np.where(model.legal, 20.0, -np.inf)
-    state, age, oldest, cuts = model.encode(env.reset(seed=1)[0]), 0, 0, set()
+    state, age, cuts = model.encode(env.reset(seed=1)[0]), 0, set()
     for noise in random.random((WALK_STEPS, model.n_actions)) * 1e-6:
         action = int((promise[state] + noise).argmax())
         if not model.legal[state, action]:
@@ -104,10 +102,10 @@ def _walk(trial: Trial) -> int | None:
         if truncated:
             cuts.add(age)
         elif not terminated:
-            oldest = max(oldest, age)
+            trial.oldest = max(trial.oldest, age)
         if terminated or truncated:
             state, age = model.encode(env.reset()[0]), 0
-    if len(cuts) > 1 or any(cut <= oldest for cut in cuts):
+    if len(cuts) > 1 or any(cut <= trial.oldest for cut in cuts):
         raise MismatchError("step() truncates episodes at no fixed step, which its P table cannot describe")
     return cuts.pop() if cuts else None
 
@@ -119,19 +117,35 @@ def _state_attribute(trial: Trial) -> str | None:
     return next((name for name, value in held.items() if isinstance(value, int | np.integer) and value == state), None)
 
 
+def _place(trial: Trial, handle: str, pairs: list[tuple[int, int]]) -> None:
+    """Put the environment in each state, and take each action. A reset can be slow, so it waits until one is due."""
+    age = 0
+    for state, action in pairs:
+        if age == 0:
+            trial.env.reset()
+        setattr(trial.env, handle, state)
+        _, terminated, truncated = trial.step(state, action)
+        age = 0 if terminated or truncated or age >= trial.oldest else age + 1
+
+
 def _compare(cases: dict[str, tuple[Counter[Hashable], dict[Any, float]]], claim: str) -> None:
     """Raise if anything impossible was seen, or if counts are too far from their chances, singly or in all."""
-    pearson = freedom = 0.0
-    for where, (seen, chances) in cases.items():
+    rows = []
+    for number, (where, (seen, chances)) in enumerate(cases.items()):
         possible = {outcome: chance for outcome, chance in chances.items() if chance > 0}
         if impossible := seen.keys() - possible.keys():
             raise MismatchError(f"{where} gave {impossible.pop()}, which {claim} rules out")
-        total, expected = seen.total(), np.array(list(possible.values())) / sum(possible.values())
-        share = np.array([seen[outcome] for outcome in possible]) / total
-        surprise = total * (rel_entr(share, expected) + rel_entr(1 - share, 1 - expected))  # Chernoff's bound
-        if surprise.max() > np.log(2 * len(cases) * len(possible) / FALSE_ALARM):
-            raise MismatchError(f"the results of {where} do not come as often as {claim} says")
-        if total * expected.min() >= 5:
-            pearson, freedom = pearson + total * ((share - expected) ** 2 / expected).sum(), freedom + len(possible) - 1
+        rows += [(number, seen.get(outcome, 0), chance) for outcome, chance in possible.items()]
+    numbers, count, chance = np.array(rows).T
+    case = numbers.astype(int)
+    total, expected = np.bincount(case, count)[case], chance / np.bincount(case, chance)[case]
+    share = count / total
+
+    surprise = total * (rel_entr(share, expected) + rel_entr(1 - share, 1 - expected))  # Chernoff's bound
+    if (unlikely := surprise > np.log(2 * len(cases) * np.bincount(case)[case] / FALSE_ALARM)).any():
+        raise MismatchError(f"the results of {list(cases)[case[unlikely][0]]} do not come as often as {claim} says")
+
+    ample = ~np.isin(case, case[total * expected < 5])  # Pearson's test needs about five of each outcome
+    pearson, freedom = (total * (share - expected) ** 2 / expected)[ample].sum(), ample.sum() - len(set(case[ample]))
     if freedom and chdtrc(freedom, pearson) < FALSE_ALARM:
         raise MismatchError(f"its results do not come as often as {claim} says")
