@@ -1,5 +1,6 @@
 import json
 import pickle
+import random
 import sys
 import threading
 
@@ -151,11 +152,59 @@ def test_damaged_arrays_are_refused():
         ({"reset": lambda self: 0}, "takes no seed"),
         ({"reset": lambda self, seed=None: 0}, r"\(observation, info\)"),
         ({"step": lambda self, action: (0, 0, False, {})}, "returned 4 values"),
+        ({"step": lambda self, action: None}, "step returned None"),
     ],
 )
 def test_the_old_gym_interface_is_named(method, complaint):
     with pytest.raises(InputError, match=complaint):
         tabrl.world(type("Old", (Sampler,), method)(spaces.Discrete(2)))
+
+
+def test_a_class_given_for_an_environment_is_named():
+    with pytest.raises(InputError, match=r"Sampler\(\)"):
+        tabrl.world(Sampler)
+
+
+class Gambler(gymnasium.Env):
+    """As students write it: its chance comes from the global generators."""
+
+    observation_space, action_space = spaces.Box(-np.inf, np.inf, (1,)), spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        return [0.0], {}
+
+    def step(self, action):
+        return [np.random.normal(action)], random.gauss(action), random.random() < 0.1, False, {}  # noqa: NPY002
+
+
+def global_draws(meanwhile):
+    np.random.seed(1), random.seed(1)  # noqa: NPY002
+    np.random.normal(), random.gauss()  # noqa: NPY002, each now holds a second one in reserve
+    meanwhile()
+    return np.random.normal(size=2).tolist(), random.gauss(), random.random()  # noqa: NPY002
+
+
+def test_loading_is_repeatable_and_leaves_the_global_generators_alone():
+    assert tabrl.world(Gambler()).axes == tabrl.world(Gambler()).axes
+    assert global_draws(lambda: tabrl.world(Gambler())) == global_draws(lambda: None)
+
+
+def test_notes_tell_of_an_ignored_seed_and_an_unused_mask():
+    class Reseeding(Gambler):
+        def reset(self, *, seed=None, options=None):
+            random.seed(seed)  # with None, that is from the clock
+            return [0.0], {}
+
+    class Ageing(Gambler):
+        age = 0
+
+        def step(self, action):
+            self.age += 1
+            return [0.0], self.age, False, False, {"action_mask": [1, 0]}
+
+    assert "cannot be repeated" in tabrl.world(Reseeding()).notes[-1]
+    assert "action_mask is not used" in tabrl.world(Ageing()).notes[-1]
+    assert "repeated" not in str(tabrl.world(Gambler()).notes + tabrl.world(Ageing()).notes)
 
 
 @pytest.mark.slow

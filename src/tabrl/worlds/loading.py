@@ -79,14 +79,24 @@ def _find(spec: Any, options: dict[str, Any]) -> tuple[World | Grid, tuple[str, 
 
     if isinstance(spec, gymnasium.Env):
         return inward.from_env(spec, options), ()
-    if not isinstance(spec, str):
-        raise InputError(
-            f"{brief(spec)} is not a world. Give a name, a file, a gymnasium.Env, or a model from MDP.from_table."
-        )
+    if not isinstance(spec, str) or "\n" in spec:
+        raise InputError(f"{brief(spec)} is not a world. {_what_to_give(spec)}")
     env_id, notes = inward.find_id(spec)
     if entry := next((entry for entry in entries().values() if entry.gymnasium_id == env_id), None):
         return _find(entry.name, options)
     return inward.from_id(env_id, options), notes
+
+
+def _what_to_give(spec: Any) -> str:
+    if callable(spec):
+        return f"Call it, and give what it makes: {getattr(spec, '__name__', 'make')}()."
+    if hasattr(spec, "num_envs"):
+        return "Give one environment, and set copies to step several at once."
+    if hasattr(spec, "step"):
+        return "Make its class inherit from gymnasium.Env."
+    if isinstance(spec, str | list) and all(isinstance(row, str) for row in spec):
+        return 'Give a map with the rules that it follows, as in tabrl.world("gridworld", map=...).'
+    return "Give a name, a file, a gymnasium.Env, or a model from MDP.from_table or MDP.from_arrays."
 
 
 def _names_a_file(text: str) -> bool:

@@ -22,6 +22,8 @@ from tabrl.worlds.gym.axes import Axis, encoder
 if TYPE_CHECKING:
     from tabrl.worlds.gym.copies import Env
 
+Recipe = tuple[str, dict[str, Any]]  # a Gymnasium id, and its options
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BlackBox:
@@ -39,7 +41,7 @@ class BlackBox:
     notes: tuple[str, ...] = ()
     source: Source | None = None
 
-    recipe: tuple[str, dict[str, Any]] | None = None  # the id and options that make it anew
+    recipe: Recipe | None = None  # how to make it anew
     original: Env | None = None  # or an environment to copy
     copyable: bool = True  # if not, `make` returns the user's own, so only one run can use it at a time
 

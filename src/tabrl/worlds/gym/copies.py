@@ -10,8 +10,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import wrappers
+from gymnasium.envs.registration import EnvSpec
 
 from tabrl.errors import InputError
+from tabrl.worlds.gym.blackbox import Recipe
 
 Env = gymnasium.Env[Any, Any]
 
@@ -88,14 +90,18 @@ def seed_generators(env: Env, seed: int) -> None:
             each.seed(seeds.getrandbits(32))
 
 
-def recipe_of(env: Env) -> tuple[str, dict[str, Any]] | None:
+def options_of(spec: EnvSpec) -> dict[str, Any]:
+    return {name: value for name, value in spec.kwargs.items() if name != "render_mode"}
+
+
+def recipe_of(env: Env) -> Recipe | None:
     """The id and options that make this very environment, unless it was wrapped or changed after it was made."""
     from gymnasium.utils.env_checker import data_equivalence
 
     spec = env.unwrapped.spec
     if spec is None or meddler(env):
         return None
-    options = {name: value for name, value in spec.kwargs.items() if name != "render_mode"}
+    options = options_of(spec)
     try:
         with warnings.catch_warnings(action="ignore"):
             mine, fresh = (_settings(each) for each in (copy.deepcopy(env), from_recipe(spec.id, options, None)))

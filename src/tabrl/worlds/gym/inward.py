@@ -16,14 +16,16 @@ from tabrl.model.checks import brief
 from tabrl.worlds.builtin.blackjack import gymnasium_blackjack
 from tabrl.worlds.grids import Grid
 from tabrl.worlds.gym import copies, toy_text
-from tabrl.worlds.gym.blackbox import BlackBox, World
+from tabrl.worlds.gym.blackbox import BlackBox, Recipe, World
 from tabrl.worlds.gym.copies import Env
-from tabrl.worlds.gym.interface import check_interface
+from tabrl.worlds.gym.interface import check_interface, surprises
+from tabrl.worlds.gym.luck import Luck
 from tabrl.worlds.gym.outward import WorldEnv
 from tabrl.worlds.gym.spaces import axes_of
 from tabrl.worlds.options import check_options, defaults_of
 from tabrl.worlds.registry import entries
 
+SPACES = ("observation_space", "action_space")
 OWN_OPTIONS = {"bins": None, "bounds": None, "action_mask": False}
 
 
@@ -53,55 +55,66 @@ def find_id(given: str) -> tuple[str, tuple[str, ...]]:
 
 def from_id(env_id: str, options: dict[str, Any]) -> World | Grid:
     spec = gymnasium.registry[env_id]
+    options.pop("render_mode", None)
     if (make_grid := toy_text.GRIDS.get(spec.entry_point)) and not spec.additional_wrappers:
-        options = spec.kwargs | options
-        options.pop("render_mode", None)
+        options = copies.options_of(spec) | options
         check_options(env_id, options, defaults_of(make_grid))
         return replace(make_grid(**options), name=env_id, time_limit=spec.max_episode_steps)
     own = {name: options.pop(name) for name in OWN_OPTIONS if name in options}
-    options.pop("render_mode", None)
     _check_constructor(spec, options)
     return from_env(copies.from_recipe(env_id, options, spec.max_episode_steps), own, (env_id, options))
 
 
-def from_env(env: Env, options: dict[str, Any], recipe: tuple[str, dict[str, Any]] | None = None) -> World:
+def from_env(env: Env, options: dict[str, Any], recipe: Recipe | None = None) -> World:
     inner = env.unwrapped
     name = inner.spec.id if inner.spec else type(inner).__name__
     check_options(name, options, OWN_OPTIONS)
-    if not isinstance(actions := getattr(env, "action_space", None), gymnasium.spaces.Discrete):
+    for space in SPACES:
+        if not hasattr(env, space):
+            raise InputError(f"{name} has no {space}. Set one, such as gymnasium.spaces.Discrete(n).")
+    if not isinstance(env.action_space, gymnasium.spaces.Discrete):
         raise InputError(
-            f"{name} has the actions {brief(actions)}. A table needs Discrete ones: wrap it to offer a few."
+            f"{name} has the actions {brief(env.action_space)}. A table needs Discrete ones: wrap it to offer a few."
         )
     masked, bins, bounds = options.get("action_mask", False), options.get("bins"), options.get("bounds")
     if masked and not isinstance(inner, TaxiEnv):
         raise InputError(f"action_mask is an option of Taxi, not of {name}. Leave it out.")
-    if not type(inner).__module__.startswith(("gymnasium.", "tabrl.")):
-        check_interface(name, copies.private_copy(inner) or inner)
-    found = _model(name, env, masked)
-    names = () if copies.meddler(env) else toy_text.action_names(inner)
-    if isinstance(found, MDP):
-        axes_of(name, env, bins, bounds)  # refuses bins where there is nothing to bin
-        limit = min(filter(None, (copies.limit_of(env), found.time_limit)), default=None)
-        return found.with_details(time_limit=limit, action_names=found.action_names or names)
-    if masked:
-        raise InputError(f"action_mask needs a model, and {name} has none: {found}. Leave it out.")
+    with Luck():  # all that follows may step the environment
+        if _is_custom(inner):
+            check_interface(name, copies.private_copy(inner) or inner)
+        if isinstance(found := _model(name, env, masked), str):
+            if masked:
+                raise InputError(f"action_mask needs a model, and {name} has none: {found}. Leave it out.")
+            return _black_box(name, env, found, recipe, bins, bounds)
+    axes_of(name, env, bins, bounds)  # refuses bins where there is nothing to bin
+    limit = min(filter(None, (copies.limit_of(env), found.time_limit)), default=None)
+    return found.with_details(time_limit=limit, action_names=found.action_names or toy_text.action_names(inner))
 
+
+def _is_custom(env: Env) -> bool:
+    return not type(env).__module__.startswith(("gymnasium.", "tabrl."))
+
+
+def _black_box(name: str, env: Any, why_no_model: str, recipe: Recipe | None, bins: Any, bounds: Any) -> BlackBox:
     twin = None if recipe else copies.private_copy(env)
+    spare = copy.deepcopy(twin) if twin else env
     box = BlackBox(
-        axes=axes_of(name, copy.deepcopy(twin) if twin else env, bins, bounds),
-        n_actions=int(actions.n),
-        action_offset=int(actions.start),
+        axes=axes_of(name, spare, bins, bounds),
+        n_actions=int(env.action_space.n),
+        action_offset=int(env.action_space.start),
         name=name,
-        why_no_model=found,
+        why_no_model=why_no_model,
         time_limit=copies.limit_of(env),
-        action_names=names,
+        action_names=() if copies.meddler(env) else toy_text.action_names(env.unwrapped),
         recipe=copies.recipe_of(twin) if twin else recipe,
         original=None if recipe else twin or env,
         copyable=bool(recipe or twin),
     )
-    notes = [f"{name} has no exact model: {found}."]
+    notes = [f"{name} has no exact model: {why_no_model}."]
     if binned := [f"{axis.size} from {axis.low:.3g} to {axis.high:.3g}" for axis in box.axes if axis.high is not None]:
         notes.append(f"Observations are put in bins: {'; '.join(binned)}.")
+    if box.copyable and (_is_custom(env.unwrapped) or copies.meddler(env)):
+        notes += surprises(box, spare)
     return box.with_details(notes=notes)
 
 
@@ -127,7 +140,7 @@ def _model(name: str, env: Env, masked: bool) -> MDP | str:
         return gymnasium_blackjack(inner.sab, inner.natural).with_details(name=name)
     if type(inner) is WorldEnv and inner.is_pristine() and not copies.meddler(env):
         return inner.world
-    spaces = (inner.observation_space, inner.action_space)
+    spaces = [getattr(inner, space, None) for space in SPACES]
     if not hasattr(inner, "P") or not all(isinstance(s, gymnasium.spaces.Discrete) and s.start == 0 for s in spaces):
         return "it publishes no table of its transitions"
     if wrapper := copies.meddler(env):
