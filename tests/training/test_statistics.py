@@ -134,6 +134,16 @@ def test_noise_is_seldom_called_real(draw, size):
     assert np.mean([any(lead.real for lead in leads) for leads in trials]) <= 0.075
 
 
+def test_a_lead_that_one_more_disaster_would_undo_could_be_noise():
+    steady, said = np.random.default_rng(0).normal(-30, 1, 100), set()
+    for disaster in range(-100, -500, -10):
+        risky = np.append(np.linspace(-22, -18, 99), disaster)
+        lead = difference(ONLINE_RETURN, {"risky": risky, "steady": steady})
+        assert lead.real == (lead.gap.low > 0)
+        said.add((lead.real, bool(stats.ttest_rel(risky, steady).pvalue < 0.05)))
+    assert said == {(True, True), (False, True), (False, False)}  # Student's test is slower to doubt
+
+
 def test_pairing_finds_a_small_steady_lead():
     rng = np.random.default_rng(3)
     luck = rng.normal(0, 10, 30)

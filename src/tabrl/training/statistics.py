@@ -31,24 +31,15 @@ class Interval:
     high: float
 
     @classmethod
-    def of(cls, samples: Floats) -> Interval:
+    def of(cls, samples: Floats, false_alarms: float = FALSE_ALARMS) -> Interval:
         """Student's interval, stretched toward the extreme samples if a few of those sway the mean. NaN is left out."""
         known = samples[~np.isnan(samples)]
         if not len(known):
             return UNKNOWN
         with np.errstate(all="ignore"):  # the returns of a run that diverged can overflow
-            mean, error, skew = float(known.mean()), _spread(known) / math.sqrt(len(known)), _skew(known)
-        reach = _t_quantile(len(known) - 1, FALSE_ALARMS)
-        below = above = reach
-        if abs(skew) > 2 and len(known) < 25 * skew**2:  # by Cochran's rule, too few samples for this much skew
-            stretched = _halls_reach(reach, abs(skew), len(known))
-            below, above = (stretched, reach) if skew < 0 else (reach, stretched)
-        return cls(mean, mean - below * error, mean + above * error)
-
-    @classmethod
-    def around(cls, mean: float, error: float, freedom: int, false_alarms: float = FALSE_ALARMS) -> Interval:
-        margin = _t_quantile(freedom, false_alarms) * error
-        return cls(float(mean), float(mean - margin), float(mean + margin))
+            mean, error, bend = float(known.mean()), _spread(known) / math.sqrt(len(known)), _bend(known)
+        reach = _t_quantile(len(known) - 1, false_alarms)
+        return cls(mean, mean - _stretched(reach, -bend) * error, mean + _stretched(reach, bend) * error)
 
     @property
     def lopsided(self) -> bool:
@@ -161,7 +152,8 @@ def interquartile_mean(measure: Measure, figures: Floats) -> Interval:
         slip = min(cut, math.ceil(2 * math.sqrt(count * TRIMMED * (1 - TRIMMED))))
         halves = (ordered[cut + shift : count - cut + shift] for shift in (-slip, slip))
         error = max(error, *(abs(half.mean() - middle.mean()) / 2 for half in halves))
-    return Interval.around(measure.sign * middle.mean(), error, freedom)
+    mean, margin = float(measure.sign * middle.mean()), float(_t_quantile(freedom, FALSE_ALARMS) * error)
+    return Interval(mean, mean - margin, mean + margin)
 
 
 def chance_of_beating(first: Floats, second: Floats) -> Interval:
@@ -181,30 +173,37 @@ def chance_of_beating(first: Floats, second: Floats) -> Interval:
 
 
 def _paired_test(gaps: Floats, false_alarms: float) -> tuple[Interval, float]:
-    """The mean gap, and its two-sided p-value by Student's t test; 1 unless that mean is above zero."""
+    """The mean gap, and the two-sided p-value that agrees with its interval; 1 unless that mean is above zero."""
     from scipy.special import stdtr
 
     if not (count := len(gaps)):
         return UNKNOWN, 1.0
     mean, error = float(gaps.mean()), _spread(gaps) / math.sqrt(count)
-    p_value = 1.0 if mean <= 0 or count == 1 else 2 * stdtr(count - 1, -mean / error) if error else 0.0
+    if mean <= 0 or count == 1:
+        p_value = 1.0
+    else:
+        p_value = 2 * float(stdtr(count - 1, -_unstretched(mean / error, -_bend(gaps)))) if error else 0.0
     if _mostly_one_value(gaps):
         # That hides the spread, so they prove no more than so many heads in a row would.
         p_value = max(p_value, 2.0 ** (1 - int(np.count_nonzero(gaps))))
-    return Interval.around(mean, error, count - 1, false_alarms), float(p_value)
+    return Interval.of(gaps, false_alarms), p_value
 
 
-def _skew(samples: Floats) -> float:
-    """0 where the samples differ only by rounding."""
-    offsets = samples - (mean := samples.mean())
-    spread = math.sqrt(offsets @ offsets / len(samples))
-    return float(np.mean((offsets / spread) ** 3)) if spread > 1e-9 * abs(mean) else 0.0
+def _bend(samples: Floats) -> float:
+    """The term for skew in Hall's transformation of t. It is 0 unless, by Cochran's rule, Student's t falls short."""
+    offsets, count = samples - (mean := samples.mean()), len(samples)
+    spread = math.sqrt(np.mean(offsets**2))
+    skew = float(np.mean((offsets / spread) ** 3)) if spread > 1e-9 * abs(mean) else 0.0  # less is only rounding
+    return skew / (6 * math.sqrt(count)) if abs(skew) > 2 and count < 25 * skew**2 else 0.0
 
 
-def _halls_reach(reach: float, skew: float, count: int) -> float:
-    """How many standard errors an interval needs on the side of a long tail, by Hall's cubic transformation."""
-    bend = skew / (6 * math.sqrt(count))
-    return (1 - math.cbrt(1 - 6 * bend * (reach + bend))) / (2 * bend)
+def _stretched(t: float, bend: float) -> float:
+    """The standard errors that stand for this much of Student's t. They are more on the side of a long tail."""
+    return (1 - math.cbrt(1 - 6 * bend * (t + bend))) / (2 * bend) if bend > 0 else t
+
+
+def _unstretched(errors: float, bend: float) -> float:
+    return (1 - (1 - 2 * bend * errors) ** 3) / (6 * bend) - bend if bend > 0 else errors
 
 
 def _mostly_one_value(samples: Floats) -> bool:
