@@ -94,7 +94,7 @@ def test_results_are_the_same_bit_for_bit_with_a_user_s_own_code(cluster, tmp_pa
         def step(self, action):
             raise FileNotFoundError("prizes.txt")
 
-    with pytest.raises(FileNotFoundError, match="prizes"):
+    with pytest.raises(tabrl.InputError, match=r"test_cluster.py, line \d+: FileNotFoundError: prizes"):
         small_sweep(Unreadable(), cluster=cluster.client)
 
 

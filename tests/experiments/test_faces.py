@@ -31,7 +31,7 @@ def test_the_command_prints_one_screen_and_writes_its_reports(run, tmp_path):
     alone = tabrl.train("cliff", last["agent"], alpha=last["alpha"], epsilon=last["epsilon"], runs=8, episodes=30)
     assert (float(last["online_return"]), float(last["regret"])) == (alone.online_returns[7], alone.regret[7])
     page = (tmp_path / "a/b/report.html").read_text(encoding="utf-8")
-    assert re.findall(r'(?:src|href)="(.{10})', page) == ["data:image"]
+    assert re.findall(r'(?:src|href)="([^#].{9})', page) == ["data:image"]
     assert "numba 0." in page
     assert (tmp_path / "a/b/sweep.png").read_bytes().startswith(b"\x89PNG")
 
@@ -78,7 +78,7 @@ def test_a_file_finds_its_neighbours_and_gives_way_to_the_command_line(run, tmp_
         ('worlds = ["cliff"]', "must list its agents"),
         ('worlds = "cliff"\nagents = [{alpha = 1}]', "needs a name"),
         ('worlds = "cliff"\nagents = 3', "Unknown agent"),
-        ('worlds = "cliff"\nagents = "sarsa"\nalpha = [[0.1]]', "alpha must be"),
+        ('worlds = "cliff"\nagents = "sarsa"\nalpha = [[0.1]]', "alpha"),
         ('worlds = "cliff"\nagents = "sarsa"\nworld_options = 3', "world_options"),
         ('worlds = "cliff"\nagents = "sarsa"\n[options]\nalpha = 1', "Unknown option"),
         ('worlds = "cliff"\nagents = "sarsa"\nstop = 1', "Unknown option"),
@@ -106,6 +106,19 @@ def test_the_figure_shows_the_table_s_numbers():
     best = [max(means[alpha, epsilon] for epsilon in (0.05, 0.1, 0.2)) for alpha in (0.1, 0.5)]
     assert by_alpha.lines[0].get_xydata().tolist() == [[0.1, best[0]], [0.5, best[1]]]
     assert heat_map.images[0].get_array()[1, 2] == means[0.5, 0.2]
+
+
+def test_one_world_can_be_drawn_alone():
+    result = small_sweep(["cliff", "gridworld"])
+    assert [ax.get_title("left") for ax in result.plot(Figure(), world="gridworld").axes] == ["gridworld"]
+    with pytest.raises(tabrl.InputError, match='Did you mean "cliff"'):
+        result.plot(world="clif")
+
+
+@pytest.mark.usefixtures("no_figure")
+def test_a_wide_table_keeps_its_names_and_numbers_whole(run):
+    out = run(f"sweep cliff expected-sarsa --alpha 0.1,0.5 --epsilon 0.1,0.2 --gamma 0.9,1 --initial 0,1 {SIZE}")[1]
+    assert len(re.findall(r"^ *\d+ expected-sarsa .* (?:± [\d.]+|-\d+) ", out, re.MULTILINE)) == 12
 
 
 @pytest.mark.parametrize(

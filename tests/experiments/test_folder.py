@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from importlib import metadata
 from pathlib import Path
 from threading import Event
@@ -46,7 +47,7 @@ def test_only_what_is_new_is_computed(tmp_path, trained):
 def test_a_stopped_sweep_carries_on(tmp_path, trained):
     stop = Event()
     with pytest.raises(KeyboardInterrupt):
-        small_sweep(out=tmp_path, stop=stop, progress=lambda fraction: stop.set(), **MANY)
+        small_sweep(out=tmp_path, stop=stop, progress=lambda fraction: fraction > 0.1 and stop.set(), **MANY)
     assert 0 < (kept := saved_runs(tmp_path)) < 12 * 12
     trained.clear()
     resumed = small_sweep(out=tmp_path, **MANY)
@@ -165,6 +166,7 @@ def test_format_1_opens_in_a_later_release_which_does_not_add_to_it(tmp_path, tr
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 def test_commands_that_are_killed_interrupted_and_doubled_give_the_undisturbed_result(tmp_path, run):
     words = "sweep cliff q-learning sarsa --alpha 0.1,0.2,0.3 --epsilon 0.05,0.1 --runs 1500 --json --out"
     folder = tmp_path / "disturbed"
@@ -188,6 +190,22 @@ def test_commands_that_are_killed_interrupted_and_doubled_give_the_undisturbed_r
     assert not list(folder.rglob("*.part"))
     for name in ("runs.csv", "report.html"):
         assert (folder / name).read_bytes() == (tmp_path / "calm" / name).read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+def test_a_second_ctrl_c_leaves_a_rule_that_never_returns(tmp_path):
+    rule = "def stuck(agent, step):\n    while agent.gamma < 1:\n        agent.q[0, 0] = agent.q[0, 0] / 2 + 1\n"
+    (tmp_path / "stuck.py").write_text(f"from tabrl import algorithm\n@algorithm('stuck')\n{rule}")
+    with start("-m", "tabrl", "sweep", "cliff", tmp_path / "stuck.py", "--out", tmp_path) as process:
+        try:
+            wait_until((tmp_path / "work").exists)
+            for _ in range(2):
+                time.sleep(2.5)
+                process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
 
 
 def test_a_piece_needs_little_memory_however_many_runs_there_are():

@@ -1,7 +1,9 @@
 """What a sweep trains, and how it ranks."""
 
 import gc
+import re
 import weakref
+from threading import Event
 
 import gymnasium
 import numpy as np
@@ -12,7 +14,7 @@ import tabrl
 from tabrl.experiments import work
 from tabrl.experiments.plan import plan
 from tabrl.experiments.request import Request
-from tabrl.planning import grading
+from tabrl.planning import exact
 from tabrl.training.learner import Learner
 
 
@@ -112,8 +114,39 @@ def test_a_setting_that_diverges_or_breaks_does_not_stop_the_rest(tmp_path):
     assert [(row.setting.parameters["boost"], row.failed) for row in result.rows] == [(1, 0), (50, 12), (0, 12)]
     assert "mine:boost=50 diverged in 12 of 12 runs" in str(result)
     assert "divided by zero" in result.rows[2].sample.problem
+    assert list(result.contests[0].ranking.differences) == [result.rows[1]]
     with pytest.raises(tabrl.InputError, match="divided by zero"):
         small_sweep(agent=write_rule(tmp_path), boost=0)
+
+
+def test_an_error_in_an_environment_costs_only_the_settings_that_meet_it():
+    class Brittle(gymnasium.Env):
+        observation_space = action_space = gymnasium.spaces.Discrete(2)
+
+        def reset(self, *, seed=None, options=None):
+            return 0, {}
+
+        def step(self, action):
+            return 1, {0: 1.0}[action], True, False, {}
+
+    result = small_sweep(Brittle(), epsilon=[0, 1], initial=np.array([[1.0, -1.0]] * 2), runs=2)
+    assert [row.failed for row in result.rows] == [0, 0, 2, 2]
+    assert re.search(
+        r"1 other could not be trained. test_sweep.py, line \d+: KeyError: 1", " ".join(str(result).split())
+    )
+
+
+def test_one_long_run_shows_its_progress():
+    seen, stop = [], Event()
+    with pytest.raises(KeyboardInterrupt):
+        small_sweep(runs=1, episodes=10**7, stop=stop, progress=lambda fraction: seen.append(fraction) or stop.set())
+    assert 0 < seen[0] < 0.5
+
+
+def test_settings_hold_no_tables_of_their_own():
+    first, second = (row.setting.setup for row in small_sweep("random-walk", "td-0").rows)
+    assert first.tables["policy"] is second.tables["policy"]
+    assert "first_q" not in vars(first)
 
 
 def test_a_rule_that_cannot_compile_stops_the_sweep_at_once(trained):
@@ -136,8 +169,8 @@ def test_threads_compile_a_rule_once_for_all_its_settings(monkeypatch):
 
 
 def test_a_world_is_solved_once_and_not_kept_alive(monkeypatch):
-    solved, real = [], grading.exact_optimum
-    monkeypatch.setattr(grading, "exact_optimum", lambda problem: solved.append(1) or real(problem))
+    solved, real = [], exact.optimum
+    monkeypatch.setattr(exact, "optimum", lambda *given: solved.append(1) or real(*given))
     world = weakref.ref(small_sweep(workers=1, rank_by="steps").rows[0].setting.setup.world)
     gc.collect()
     assert (len(solved), world()) == (1, None)

@@ -8,10 +8,11 @@ import typer
 
 import tabrl
 from tabrl.cli.app import INTERRUPTED
-from tabrl.cli.options import Json, Map, Plot, Sets, check_outputs, literal, split_arguments, with_training_options
+from tabrl.cli.options import Json, Map, Plot, Sets, check_outputs, split_arguments, with_training_options
 from tabrl.cli.options import world_options as read_sets
 from tabrl.cli.output import answer, save_plot, say
 from tabrl.errors import InputError
+from tabrl.words import literal
 
 WORDS_HELP = "A world, or several with commas between, and then the agents. Or just a TOML file that describes a sweep."
 RANK_HELP = "return (online; the default), regret, or steps until the policy stays optimal. Predictors go by error."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
 from pathlib import Path
 from threading import Event
@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from tabrl.errors import InputError
 from tabrl.experiments.collecting import Collector
-from tabrl.experiments.dispatch import threads
+from tabrl.experiments.dispatch import Crew, threads
 from tabrl.experiments.folder import CSV, FIGURE, REPORT, Folder, current_versions, opened
 from tabrl.experiments.identity import digest
 from tabrl.experiments.plan import Setting, plan
@@ -62,6 +62,7 @@ def sweep(world: Any, *agents: Any, progress: bool | Report = True, stop: Event 
 
 
 def _overridden(in_file: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A file's arguments, with those of the call in their place."""
     options = in_file | {name: value for name, value in given.items() if value is not None}
     if given.get("out") is True:
         options["out"] = in_file.get("out", True)
@@ -70,7 +71,7 @@ def _overridden(in_file: dict[str, Any], given: dict[str, Any]) -> dict[str, Any
     return options
 
 
-def _crew(settings: Sequence[Setting], workers: int, cluster: Any) -> Any:
+def _crew(settings: Sequence[Setting], workers: int, cluster: Any) -> AbstractContextManager[Crew]:
     if cluster is None:
         return threads(settings, workers)
     from tabrl.experiments.cluster import workers_of
@@ -99,8 +100,9 @@ def _write_reports(result: Sweep, folder: Folder) -> None:
     from tabrl.experiments.page import figure_png, write_page
 
     png = figure_png(result)
-    with folder.writing():
-        result.to_csv(folder.path / CSV)
-        with replacing(folder.path / FIGURE) as file:
-            file.write(png)
-        write_page(result, png, folder.path / REPORT)
+    with folder.writing(FIGURE) as path, replacing(path) as file:
+        file.write(png)
+    with folder.writing(REPORT) as path:
+        write_page(result, png, path)
+    with folder.writing(CSV) as path:
+        result.to_csv(path)

@@ -102,6 +102,9 @@ class Workers:
             _refuse(reply, "A worker that joined later")
         return [pickle.loads(reply) for reply in replies]
 
+    def runs_under_way(self) -> float:
+        return 0
+
     def call_off(self, futures: list[Any]) -> list[Any]:
         if self.client.status == "running":
             self.client.cancel(futures)

@@ -12,7 +12,7 @@ import numpy as np
 from tabrl.experiments.dispatch import TASKS_IN_HAND, Crew, carry_out
 from tabrl.experiments.folder import Folder
 from tabrl.experiments.plan import Setting
-from tabrl.experiments.work import RUN, Piece, blank_records, piece_size
+from tabrl.experiments.work import RUN, Done, Piece, blank_records, piece_size
 from tabrl.model.arrays import Records
 from tabrl.training.attending import Report
 from tabrl.training.runs import check_room
@@ -80,15 +80,19 @@ class Collector:
         ]
         with closing(carry_out(pieces, crew, self.stop)) as arrivals:
             for arrived in arrivals:
-                work = []
-                for piece, records, problem in arrived:
-                    sample = samples[self.settings[piece.setting]]
-                    trained += piece.runs
-                    if records is None:
-                        sample.problem = sample.problem or problem
-                    else:
-                        sample.fill(piece.first_run, records)
-                        work.append((sample.setting.key, piece.first_run, records))
-                if self.folder and work:
-                    self.folder.keep(work)
-                report(trained / missing)
+                self._take_in(arrived, samples)
+                trained += sum(each.piece.runs for each in arrived)
+                if so_far := trained + crew.runs_under_way():  # until the first report, the bar says "compiling"
+                    report(so_far / missing)
+
+    def _take_in(self, arrived: list[Done], samples: dict[Setting, Sample]) -> None:
+        work = []
+        for piece, records, problem in arrived:
+            sample = samples[self.settings[piece.setting]]
+            if records is None:
+                sample.problem = sample.problem or problem
+            else:
+                sample.fill(piece.first_run, records)
+                work.append((sample.setting.key, piece.first_run, records))
+        if self.folder and work:
+            self.folder.keep(work)

@@ -62,6 +62,8 @@ def opened(path: Path, settings: Sequence[Setting]) -> Iterator[Folder]:
 
 
 class Folder:
+    """Use `opened`, which holds its lock."""
+
     def __init__(self, path: Path, settings: Sequence[Setting]) -> None:
         self.path, self.versions = path, current_versions()
         self.entries = {each.key: {"world": each.place.label, "identity": each.identity} for each in settings}
@@ -99,27 +101,31 @@ class Folder:
                 f"To add to it, use tabrl {theirs}; or choose another folder."
             )
         manifest = {"tabrl_sweep": FORMAT, "versions": self.versions, "sources": self.sources, "settings": self.entries}
-        with self.writing():
-            for draft in [*self.path.glob(".*.part"), *(self.path / WORK).glob(".*.part")]:  # left by a killed sweep
+        with self.writing(MANIFEST) as path, replacing(path) as file:
+            file.write(json.dumps(manifest).encode())
+        with self.writing(WORK) as path:
+            path.mkdir(exist_ok=True)
+            for draft in [*self.path.glob(".*.part"), *path.glob(".*.part")]:  # left by a killed sweep
                 draft.unlink()
-            with replacing(self.path / MANIFEST) as file:
-                file.write(json.dumps(manifest).encode())
-            (self.path / WORK).mkdir(exist_ok=True)
         self._begun = True
 
     def keep(self, work: Sequence[Saved]) -> None:
         pieces = np.array([(key, first_run, len(records)) for key, first_run, records in work], PIECE)
-        with self.writing(), replacing(self.path / WORK / f"{uuid.uuid4().hex}.npz") as file:
+        with self.writing(WORK) as path, replacing(path / f"{uuid.uuid4().hex}.npz") as file:
             np.savez(file, pieces=pieces, runs=np.concatenate([records for _, _, records in work]))
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, name: str) -> Iterator[Path]:
+        """The path of something in the folder. A failure to write there says how to carry on."""
         try:
-            yield
+            yield self.path / name
         except (InputError, OSError) as error:
-            reason = getattr(error.__cause__ or error, "strerror", None) or error
+            cause = error.__cause__ or error
+            # Windows will not replace a file that a spreadsheet has open.
+            cure = "Close it if it is open" if isinstance(cause, PermissionError) and name == CSV else "Put that right"
+            reason = getattr(cause, "strerror", None) or error
             raise InputError(
-                f"Cannot write in {self.path}: {reason}. Put that right, and run the same command to carry on."
+                f"Cannot write {self.path / name}: {reason}. {cure}, and run the same command to carry on."
             ) from error
 
     def _join(self, manifest: dict[str, Any]) -> None:
@@ -133,8 +139,8 @@ class Folder:
         theirs, ours = _contents(held), _contents(self.entries)
         edited = [name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]]
         if manifest["versions"]["tabrl"] == self.versions["tabrl"]:
-            sources = manifest["sources"]
-            edited += [f"rule for {name}" for name, ours in self.sources.items() if sources.get(name, ours) != ours]
+            before = self.sources | manifest["sources"]
+            edited += [f"rule for {name}" for name, source in self.sources.items() if before[name] != source]
         if edited:
             raise InputError(
                 f"{self.path} holds work from a different {min(edited)}. Undo the edit, or {ELSEWHERE.lower()}."

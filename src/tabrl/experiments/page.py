@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import io
 import math
+from dataclasses import astuple
 from importlib import resources
 from typing import Any
 
@@ -55,7 +56,7 @@ def _section(contest: Contest) -> dict[str, Any]:
         "vs #1": ranked.pop("vs #1"),
         "chance of beating #1": lambda row: _chance(row, ranking.differences.get(row)),
     }
-    finalists = {"setting": lambda row: row.setting.label, **report.figure_columns(contest.fresh or ranking.rows)}
+    finalists = {"setting": lambda row: row.setting.label, **report.figure_columns(ranking.rows[0].measure)}
     return {
         "title": ranking.title,
         "answer": report.answer(contest),
@@ -63,7 +64,7 @@ def _section(contest: Contest) -> dict[str, Any]:
         "fresh": report.table(contest.fresh, finalists | middle_half),
         "first_fresh_run": contest.fresh[0].sample.first_run if contest.fresh else 0,
         "chances": [
-            f"A run of {each.ahead} beats a run of {each.behind} with chance {_percent(*vars(each.chance).values())}."
+            f"A run of {each.ahead} beats a run of {each.behind} with chance {_percent(*astuple(each.chance))}."
             for each in contest.differences
         ],
         "ranked": report.table(ranking.rows, ranked | middle_half | against),
@@ -75,7 +76,7 @@ def _section(contest: Contest) -> dict[str, Any]:
 def _chance(row: Row, difference: Difference | None) -> str | None:
     if not difference:
         return None
-    mean, low, high = vars(difference.chance).values()
+    mean, low, high = difference.chance.mean, difference.chance.low, difference.chance.high
     return _percent(mean, low, high) if difference.ahead == row.setting.label else _percent(1 - mean, 1 - high, 1 - low)
 
 

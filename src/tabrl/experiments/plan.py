@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -16,8 +16,9 @@ from tabrl.errors import InputError, unknown
 from tabrl.experiments.identity import digest, identity
 from tabrl.experiments.request import Entry, Grid, Request
 from tabrl.model import MDP
-from tabrl.training.api import merged, read_agent
-from tabrl.training.settings import EXPLORATIONS, EXPLORING, options_of
+from tabrl.model.arrays import Floats
+from tabrl.training.api import merged, read_agent, share_options
+from tabrl.training.settings import EXPLORATIONS, EXPLORING
 from tabrl.training.setup import Setup
 from tabrl.training.statistics import ERROR, MEASURES, ONLINE_RETURN, REGRET, SCORE, STEPS_TO_OPTIMAL, Measure
 from tabrl.worlds import World
@@ -74,11 +75,13 @@ class Setting:
 
 
 def labelled(name: str, parameters: Mapping[str, Any]) -> str:
+    """As in "sarsa:alpha=0.5,epsilon=0.1". The name may already have options."""
     told = ",".join(f"{option}={written(value)}" for option, value in parameters.items())
     return f"{name}{',' if '=' in name else ':'}{told}" if told else name
 
 
 def written(value: Any, digits: int = 12) -> str:
+    """An option's value as it would be typed."""
     if isinstance(value, float):
         return f"{value:.{digits}g}"
     return str(value).lower() if isinstance(value, bool | None) else str(value)
@@ -94,9 +97,12 @@ def plan(request: Request) -> tuple[list[Setting], Measure]:
     measure = _measure(request.rank_by, candidates, places)
 
     settings: dict[tuple[str, str], Setting] = {}
+    tables: dict[object, Floats] = {}
     for place, candidate in product(places, candidates):
         for options in _combinations(candidate.grid):
-            setting = _setting(place, candidate, options, measure)
+            setup = _sharing(tables, _setup(place.world, candidate.algorithm, options, measure))
+            parameters = _parameters(candidate, options, setup)
+            setting = Setting(place, candidate.label, parameters, candidate.algorithm, setup)
             if settings.setdefault((place.label, setting.label), setting).key != setting.key:
                 raise InputError(
                     f"Two different settings would be called {setting.label} on {place.label}. Rename one."
@@ -107,15 +113,10 @@ def plan(request: Request) -> tuple[list[Setting], Measure]:
 
 
 def _candidates(request: Request) -> list[Candidate]:
-    """An option goes only to the agents that take it. If none does, all get it, and refuse it in their own words."""
     agents = [read_agent(entry.spec) for entry in request.agents]
-    if len({algorithm.predicts for _, algorithm, _ in agents}) > 1:
-        raise InputError("Some of these agents learn a policy, and others predict its values. Sweep one kind.")
-    taken = set().union(*(options_of(algorithm) for _, algorithm, _ in agents))
+    shares = share_options([algorithm for _, algorithm, _ in agents], request.options)
     candidates = []
-    for (label, algorithm, fixed), entry in zip(agents, request.agents, strict=True):
-        for_others = taken - options_of(algorithm)
-        shared = {name: values for name, values in request.options.items() if name not in for_others}
+    for (label, algorithm, fixed), entry, shared in zip(agents, request.agents, shares, strict=True):
         grid = merged(merged(shared, entry.grid), {name: [value] for name, value in fixed.items()})
         several_ways = len(_ways_to_explore(grid)) > 1
         swept = [n for n in grid if len(grid[n]) > 1 or n in entry.grid or (n in EXPLORING and several_ways)]
@@ -164,11 +165,21 @@ def _combinations(grid: Grid) -> Iterator[dict[str, Any]]:
         yield options
 
 
-def _setting(place: Place, candidate: Candidate, options: dict[str, Any], measure: Measure) -> Setting:
-    setup = Setup.create(place.world, candidate.algorithm, options)
-    if measure is STEPS_TO_OPTIMAL and not setup.settings.grade_every:
-        every = max(1, setup.settings.budget // CHECKPOINTS)
-        setup = Setup.create(place.world, candidate.algorithm, options | {"grade_every": every})
+def _setup(world: World, algorithm: Algorithm, options: dict[str, Any], measure: Measure) -> Setup:
+    setup = Setup.create(world, algorithm, options)
+    if measure is not STEPS_TO_OPTIMAL or setup.settings.grade_every:
+        return setup
+    return Setup.create(world, algorithm, options | {"grade_every": max(1, setup.settings.budget // CHECKPOINTS)})
+
+
+def _sharing(seen: dict[object, Floats], setup: Setup) -> Setup:
+    """Settings share their equal tables, each of which is as large as the world."""
+    tables = {name: seen.setdefault((table.shape, table.tobytes()), table) for name, table in setup.tables.items()}
+    return replace(setup, tables=tables)
+
+
+def _parameters(candidate: Candidate, options: dict[str, Any], setup: Setup) -> dict[str, Any]:
+    """The swept options as training read them, so that 0.1 and "0.10" are one setting."""
     settled = vars(setup.settings) | setup.settings.options
 
     def shown(name: str) -> Any:
@@ -176,8 +187,7 @@ def _setting(place: Place, candidate: Candidate, options: dict[str, Any], measur
             return settled[name]
         return f"#{[id(each) for each in candidate.grid[name]].index(id(options[name])) + 1}"  # a table, by position
 
-    parameters = {name: shown(name) for name in candidate.swept if name in options}
-    return Setting(place, candidate.label, parameters, candidate.algorithm, setup)
+    return {name: shown(name) for name in candidate.swept if name in options}
 
 
 def _is_plain(value: Any) -> bool:

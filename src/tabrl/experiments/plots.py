@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,17 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import SymmetricalLogLocator
 
 from tabrl.experiments.plan import written
 from tabrl.experiments.ranking import Ranking, Row, best_of_each
-from tabrl.training.report import number
+from tabrl.model.arrays import Floats
 from tabrl.views import colours
 from tabrl.views.figures import new_figure
+from tabrl.words import number
 
 Panel = Callable[[Axes], None]
 Lines = dict[str, dict[Any, Row]]  # for each agent, its best setting at each value
@@ -53,7 +55,7 @@ def plot(rankings: Sequence[Ranking], figure: Figure | None) -> Figure:
     if any(row.failed for row in rows):
         remarks.append("Hollow or hatched: failed runs are not in the mean.")
     if len(every) > len(panels):
-        remarks.append(f"These are the first {len(panels)} of {len(every):,} panels.")
+        remarks.append(f"These are the first {len(panels)} of {len(every):,} panels; plot(world=...) draws one world.")
     with rc_context(PLAIN):
         figure = figure or new_figure(width, height)
         figure.set_size_inches(width, height)
@@ -73,6 +75,7 @@ def _style(position: int) -> dict[str, Any]:
 
 
 def _panels(rankings: Sequence[Ranking], styles: Styles) -> Iterator[Panel]:
+    """Heat maps come last, so that every world has its curves when there is no room for all."""
     by_name: dict[str, list[Ranking]] = {}
     for ranking in rankings:
         by_name.setdefault(ranking.rows[0].setting.place.world.name, []).append(ranking)
@@ -84,10 +87,15 @@ def _panels(rankings: Sequence[Ranking], styles: Styles) -> Iterator[Panel]:
             lines = {agent: {agent: row} for agent, row in best_of_each(variants[0].rows).items()}
             yield partial(_curves, lines, styles, variants[0].title, "agent")
     for ranking in rankings:
-        yield from _within(ranking, styles)
+        yield from _curves_by_option(ranking, styles)
+    for ranking, agent in product(rankings, styles):
+        own = [row for row in ranking.rows if row.setting.agent == agent]
+        if pair := _widest_pair(own):
+            yield partial(_heat_map, own, ranking, *pair)
 
 
 def _across_variants(variants: Sequence[Ranking]) -> Lines:
+    """Variants are the rankings of one world, such as at each of its sizes."""
     lines: Lines = {}
     for ranking in variants:
         values = list(ranking.varied.values())
@@ -96,7 +104,7 @@ def _across_variants(variants: Sequence[Ranking]) -> Lines:
     return lines
 
 
-def _within(ranking: Ranking, styles: Styles) -> Iterator[Panel]:
+def _curves_by_option(ranking: Ranking, styles: Styles) -> Iterator[Panel]:
     options = _options(ranking.rows)
     for name in options:
         lines: Lines = {}
@@ -105,10 +113,6 @@ def _within(ranking: Ranking, styles: Styles) -> Iterator[Panel]:
                 lines.setdefault(row.setting.agent, {}).setdefault(row.setting.parameters[name], row)
         others = ", with other options at their best" if len(options) > 1 else ""
         yield partial(_curves, lines, styles, ranking.title + others, name)
-    for agent in styles:
-        own = [row for row in ranking.rows if row.setting.agent == agent]
-        if pair := _widest_pair(own):
-            yield partial(_heat_map, own, ranking, *pair)
 
 
 def _options(rows: Iterable[Row]) -> dict[str, list[Any]]:
@@ -137,8 +141,8 @@ def _widest_pair(rows: Sequence[Row]) -> tuple[str, str] | None:
 
 def _curves(lines: Lines, styles: Styles, title: str, option: str, ax: Axes) -> None:
     values = _in_order(value for line in lines.values() for value in line)
-    numeric = all(map(_is_number, values))
-    places = {value: value if numeric else at for at, value in enumerate(values)}
+    scale = _scale_for(values)
+    places = {value: value if scale else at for at, value in enumerate(values)}
     for agent, line in lines.items():
         own = _in_order(line)
         x, style = np.array([places[value] for value in own]), styles[agent]
@@ -147,8 +151,7 @@ def _curves(lines: Lines, styles: Styles, title: str, option: str, ax: Axes) -> 
         ax.plot(x[joined], mean[joined], color=style["color"])
         ax.errorbar(x, mean, (mean - low, high - mean), linestyle="", **style)
         ax.plot(x[failed], mean[failed], linestyle="", markerfacecolor=colours.PAPER, zorder=3, **style)
-    if numeric and 0 < WIDE_RANGE * values[0] <= values[-1] and np.median(values) < values[-1] / 3:
-        ax.set_xscale("log")
+    ax.set_xscale(scale or "linear")
     _label(ax.xaxis, list(places.values()), values)
     rows = [row for line in lines.values() for row in line.values()]
     _scale_figures(ax, [row.mean.mean for row in rows if row.failed < row.runs])
@@ -156,10 +159,20 @@ def _curves(lines: Lines, styles: Styles, title: str, option: str, ax: Axes) -> 
     ax.set(
         title=title, xlabel=option, ylabel=f"{measure.title} ({'higher' if measure.sign > 0 else 'lower'} is better)"
     )
-    ax.margins(x=0.05 if numeric else 0.4 / len(values) + 0.05)
+    ax.margins(x=0.05 if scale else 0.4 / len(values) + 0.05)
     ax.minorticks_off()
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=colours.RULE, linewidth=0.5, alpha=0.6)
+
+
+def _scale_for(values: Sequence[Any]) -> str | None:
+    """The axis for an option's values, which are in order; None if they are best spaced evenly."""
+    if not all(map(_is_number, values)):
+        return None
+    beyond_zero = values[values[0] == 0 :] or values
+    if 0 < WIDE_RANGE * beyond_zero[0] <= values[-1] and np.median(beyond_zero) < values[-1] / 3:
+        return "log" if values[0] else None
+    return "linear"
 
 
 def _scale_figures(ax: Axes, means: Sequence[float]) -> None:
@@ -174,16 +187,35 @@ def _scale_figures(ax: Axes, means: Sequence[float]) -> None:
 
 
 def _heat_map(rows: Sequence[Row], ranking: Ranking, x: str, y: str, ax: Axes) -> None:
-    options, measure = _options(rows), rows[0].measure
+    options = _options(rows)
+    columns, lines = ({value: at for at, value in enumerate(options[name])} for name in (x, y))
     best: dict[tuple[int, int], Row] = {}
     for row in rows:
         if {x, y} <= (given := row.setting.parameters).keys():
-            best.setdefault((options[y].index(given[y]), options[x].index(given[x])), row)
-    means = np.full((len(options[y]), len(options[x])), np.nan)
+            best.setdefault((lines[given[y]], columns[given[x]]), row)
+    means = np.full((len(lines), len(columns)), np.nan)
     for cell, row in best.items():
         means[cell] = row.mean.mean
 
-    # All agents share one scale, which very bad settings do not stretch.
+    image = _shade(means, ranking, ax)
+    for (down, along), row in best.items():
+        if row.failed:
+            ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, hatch="//", color=colours.ROUTE, lw=0))
+        if max(means.shape) < MOST_TICKS:
+            ink = colours.code(colours.ink_on(np.array(image.to_rgba(means[down, along], bytes=True)[:3], np.uint8)))
+            words = "failed" if row.failed == row.runs else number(means[down, along])
+            ax.text(along, down, words, ha="center", va="center", fontsize=8 - (len(columns) > 6), color=ink)
+    down, along = next(iter(best))
+    ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, color=colours.WARNING, lw=2, clip_on=False))
+    for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
+        _label(axis, range(len(options[name])), options[name])
+    others = ", with other options at their best" if len(options) > 2 else ""
+    ax.set(title=f"{rows[0].setting.agent} on {ranking.title}\nbest outlined{others}", xlabel=x, ylabel=y)
+
+
+def _shade(means: Floats, ranking: Ranking, ax: Axes) -> AxesImage:
+    """All agents share one scale of colour, which very bad settings do not stretch."""
+    measure = ranking.rows[0].measure
     merits = np.array([measure.sign * row.mean.mean for row in ranking.rows if row.failed < row.runs] or [0.0])
     top = merits.max()
     floor = max(merits.min(), top - 4 * np.median(top - merits[merits < top])) if np.ptp(merits) else top
@@ -192,19 +224,7 @@ def _heat_map(rows: Sequence[Row], ranking: Ranking, x: str, y: str, ax: Axes) -
     image = ax.imshow(means, cmap=ramp, vmin=low, vmax=high, origin="lower", aspect="auto", interpolation="nearest")
     beyond = "neither" if floor == merits.min() else "min" if measure.sign > 0 else "max"
     ax.figure.colorbar(image, ax=ax, label=measure.title, extend=beyond, fraction=0.09, pad=0.02)
-    for (down, along), row in best.items():
-        if row.failed:
-            ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, hatch="//", color=colours.ROUTE, lw=0))
-        if max(means.shape) < MOST_TICKS:
-            ink = colours.code(colours.ink_on(np.array(image.to_rgba(means[down, along], bytes=True)[:3], np.uint8)))
-            words = "failed" if row.failed == row.runs else number(means[down, along])
-            ax.text(along, down, words, ha="center", va="center", fontsize=8 - (len(options[x]) > 6), color=ink)
-    down, along = next(iter(best))
-    ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, color=colours.WARNING, lw=2, clip_on=False))
-    for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
-        _label(axis, range(len(options[name])), options[name])
-    others = ", with other options at their best" if len(options) > 2 else ""
-    ax.set(title=f"{rows[0].setting.agent} on {ranking.title}\nbest outlined{others}", xlabel=x, ylabel=y)
+    return image
 
 
 def _label(axis: Any, places: Sequence[Any], values: Sequence[Any]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -40,6 +41,7 @@ class Row:
         return np.where(records["diverged"], np.nan, records[(measure or self.measure).name])
 
     def count(self, flag: str) -> int:
+        """The runs for which this field of the record is true, or not zero."""
         return int(np.count_nonzero(self.sample.records[flag]))
 
     @cached_property
@@ -100,14 +102,15 @@ class Ranking:
 
     @cached_property
     def differences(self) -> dict[Row, Difference]:
-        """The first against each of the others."""
+        """The first against each of the others that could be trained."""
         first, *rest = self.rows
-        figures, every_pair = first.figures(), len(self.rows) * len(rest) // 2
+        figures, every_pair = first.figures(), math.comb(len(self.rows), 2)
         return {
             row: statistics.difference(
                 row.measure, {first.setting.label: figures, row.setting.label: row.figures()}, every_pair
             )
             for row in rest
+            if not row.sample.problem
         }
 
     @property

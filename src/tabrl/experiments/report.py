@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
-from rich.console import Group, RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -12,7 +14,7 @@ from tabrl.experiments.plan import written
 from tabrl.experiments.ranking import Ranking, Row, best_of_each
 from tabrl.experiments.result import Contest, Sweep
 from tabrl.training.report import verdicts
-from tabrl.training.statistics import Difference
+from tabrl.training.statistics import Difference, Measure
 from tabrl.words import many, number
 
 Columns = dict[str, Callable[[Row], str | None]]  # by title; None where it does not apply
@@ -20,6 +22,7 @@ Columns = dict[str, Callable[[Row], str | None]]  # by title; None where it does
 ROWS_SHOWN = 12  # on the terminal, shared among the worlds; each agent's best is shown besides
 FEWEST_ROWS = 3
 MOST_NOTES = 4
+LONG_NAME = 24  # an agent's name is broken over lines only if it is longer
 
 
 def report(sweep: Sweep) -> RenderableType:
@@ -30,15 +33,13 @@ def report(sweep: Sweep) -> RenderableType:
         rows = list(dict.fromkeys([*ranking.rows[:most], *best_of_each(ranking.rows).values()]))
         headline, *rest = answer(contest)
         parts += [Text(headline, "bold"), *map(Text, rest), Text(set_up(ranking), "dim"), ""]
-        parts.append(_rich_table(*table(rows, columns(ranking))))
+        parts.append(_Fitted(*table(rows, columns(ranking))))
         if hidden := len(ranking.rows) - len(rows):
             parts.append(Text(f"... and {many(hidden, 'more setting')}", "dim"))
         told = list(notes(ranking))
-        parts += [
-            *map(Text, told[:MOST_NOTES]),
-            *[Text(f"... and {len(told) - MOST_NOTES:,} more")] * (len(told) > MOST_NOTES),
-            "",
-        ]
+        if len(told) > MOST_NOTES:
+            told[MOST_NOTES:] = [f"... and {many(len(told) - MOST_NOTES, 'more note')}"]
+        parts += [*map(Text, told), ""]
     return Group(*parts, Text(legend(sweep), "dim"))
 
 
@@ -53,13 +54,12 @@ def answer(contest: Contest) -> list[str]:
         return [f"No winner on {title}: every run of every setting {measure.failure}."]
     unsure = sum(not difference.real for difference in contest.ranking.differences.values())
     doubt = f" ({many(unsure, 'other')} could be as good)" if unsure else ""
+    headline = f"Best on {title}: {winner.setting.label}{doubt}"
+    if winner.sample.problem:
+        return [headline, f"Tried again, in {runs}, it could not be trained. {winner.sample.problem}"]
     failures = f" {winner.failed:,} of them {measure.failure}." if winner.failed else ""
     figure = f"{measure.title} {winner.mean}" if winner.failed < winner.runs else f"no {measure.title}"
-    return [
-        f"Best on {title}: {winner.setting.label}{doubt}",
-        f"Tried again, in {runs}: {figure}.{failures}",
-        *verdicts(contest.differences),
-    ]
+    return [headline, f"Tried again, in {runs}: {figure}.{failures}", *verdicts(contest.differences)]
 
 
 def set_up(ranking: Ranking) -> str:
@@ -86,18 +86,20 @@ def columns(ranking: Ranking) -> Columns:
         "#": places.get,
         "agent": lambda row: row.setting.agent,
         **{f" {name}": option(name) for name in options},  # the space keeps it apart from a column of that name
-        **figure_columns(ranking.rows),
+        **figure_columns(ranking.rows[0].measure),
         "vs #1": lambda row: _against(row, ranking.differences.get(row)),
     }
 
 
-def figure_columns(rows: Sequence[Row]) -> Columns:
-    failures = any(row.failed for row in rows)
+def figure_columns(measure: Measure) -> Columns:
+    def graded(flag: str) -> Callable[[Row], str | None]:
+        return lambda row: f"{row.count(flag):,}" if row.has_regret and not row.sample.problem else None
+
     return {
-        rows[0].measure.title: lambda row: str(row.mean),
-        "failed": lambda row: f"{row.failed:,}" if failures else None,
-        "optimal": lambda row: f"{row.count('optimal'):,}" if row.has_regret else None,
-        "looping": lambda row: f"{row.count('loops'):,}" if row.has_regret else None,
+        measure.title: lambda row: str(row.mean),
+        "failed": lambda row: f"{row.failed:,}" if row.failed else None,
+        "optimal": graded("optimal"),
+        "looping": graded("loops"),
     }
 
 
@@ -109,9 +111,12 @@ def table(rows: Sequence[Row], wanted: Columns) -> tuple[list[str], list[list[st
 
 
 def notes(ranking: Ranking) -> Iterator[str]:
+    by_problem: dict[str, list[str]] = {}
     for row in ranking.rows:
         if row.sample.problem:
-            yield f"{row.setting.label} could not be trained. {row.sample.problem}"
+            by_problem.setdefault(row.sample.problem, []).append(row.setting.label)
+    for problem, (first, *others) in by_problem.items():
+        yield f"{first}{' and ' + many(len(others), 'other') if others else ''} could not be trained. {problem}"
     for row in ranking.rows:
         if diverged := row.count("diverged"):
             yield f"{row.setting.label} diverged in {diverged:,} of {many(row.runs, 'run')}."
@@ -126,12 +131,13 @@ def notes(ranking: Ranking) -> Iterator[str]:
 
 
 def legend(sweep: Sweep) -> str:
+    """How to read the tables, as far as they need it."""
     words = ["± is a 95% interval."]
-    if any(contest.ranking.differences for contest in sweep.contests):
-        words.append('"worse" is a real gap; "unsure" could be noise.')
     rows = [*sweep.rows, *(row for contest in sweep.contests for row in contest.fresh)]
     if any(row.mean.lopsided for row in rows):
-        words.append("A range in brackets means that a few extreme runs sway the mean: add runs.")
+        words.append("So is a range in brackets, for a mean that a few extreme runs sway.")
+    if any(contest.ranking.differences for contest in sweep.contests):
+        words.append('"worse" is a real gap; "unsure" could be noise.')
     if any(row.failed for row in rows):
         words.append(f"A failed run {sweep.measure.failure}. Fewer failures rank first; a mean is of the other runs.")
     return " ".join(words)
@@ -143,10 +149,23 @@ def _against(row: Row, difference: Difference | None) -> str | None:
     return "worse" if difference.real and difference.behind == row.setting.label else "unsure"
 
 
-def _rich_table(titles: Sequence[str], lines: Sequence[Sequence[str]]) -> Table:
-    shown = Table(box=None, pad_edge=False)
-    for title in titles:
-        shown.add_column(Text(title), justify="left" if title == "agent" else "right", overflow="fold")
-    for line in lines:
-        shown.add_row(*map(Text, line))
-    return shown
+@dataclass(frozen=True)
+class _Fitted:
+    """A table that closes up on a narrow terminal, before Rich would have to break its names and numbers."""
+
+    titles: list[str]
+    lines: list[list[str]]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        widths = [max(map(cell_len, column)) for column in zip(self.titles, *self.lines, strict=True)]
+        gaps = len(widths) - 1
+        gap = 2 if sum(widths) + 2 * gaps <= options.max_width else 1
+        before_range = " (" if sum(widths) + gaps <= options.max_width else "\n("
+        shown = Table(box=None, pad_edge=False, padding=(0, gap, 0, 0))
+        for title, width in zip(self.titles, widths, strict=True):
+            name = title == "agent"
+            shown.add_column(Text(title), justify="left" if name else "right", overflow="fold")
+            shown.columns[-1].no_wrap = name and width <= LONG_NAME
+        for line in self.lines:
+            shown.add_row(*(Text(cell.replace(" (", before_range)) for cell in line))
+        yield shown

@@ -16,6 +16,7 @@ import numpy as np
 from tabrl.errors import InputError
 from tabrl.files import PathLike
 from tabrl.training.settings import TABLES
+from tabrl.worlds.reading import read_text
 
 Grid = dict[str, list[Any]]  # each option, with the values to try
 
@@ -62,11 +63,7 @@ class Request:
 def read_file(path: PathLike) -> dict[str, Any]:
     """The arguments of `sweep` that a TOML file holds. The files that it names are looked for beside it."""
     try:
-        keys = _underscored(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+        keys = _underscored(tomllib.loads(read_text(Path(path))))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
     for kind in ("world", "agent"):
@@ -81,6 +78,7 @@ def read_file(path: PathLike) -> dict[str, Any]:
 
 
 def _beside(folder: Path, value: Any) -> Any:
+    """The value, with the folder put before each name of a file that is in it."""
     if isinstance(value, list):
         return [_beside(folder, each) for each in value]
     if isinstance(value, dict):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tabrl import views
+from tabrl.errors import unknown
 from tabrl.experiments.ranking import Ranking, Row
 from tabrl.experiments.request import Request
 from tabrl.files import PathLike
@@ -66,11 +67,17 @@ class Sweep:
             "versions": self.versions,
         }
 
-    def plot(self, figure: Figure | None = None) -> Figure:
-        """A sensitivity curve for each swept option, and a heat map where an agent has two."""
+    def plot(self, figure: Figure | None = None, world: str | None = None) -> Figure:
+        """A sensitivity curve for each swept option, and a heat map where an agent has two.
+
+        world: draw only this one, named as in `winners`.
+        """
         from tabrl.experiments.plots import plot
 
-        return plot([contest.ranking for contest in self.contests], figure)
+        rankings = {contest.ranking.title: contest.ranking for contest in self.contests}
+        if world is not None and world not in rankings:
+            raise unknown("world", world, rankings)
+        return plot([rankings[world]] if world else list(rankings.values()), figure)
 
     def to_csv(self, path: PathLike) -> None:
         """Write a row for each run."""

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 import time
-from collections.abc import Sequence
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
@@ -16,6 +21,7 @@ from tabrl.experiments.plan import Setting
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats, Records
 from tabrl.training.api import untrained
+from tabrl.training.attending import Report
 from tabrl.training.loop import EPISODE, LANES
 from tabrl.training.result import Interrupted, Result
 from tabrl.training.setup import Setup
@@ -25,12 +31,16 @@ COUNTS = ("steps", "episodes", "cut_episodes", "hazards")
 FLAGS = ("optimal", "loops", "diverged")
 RUN = np.dtype([(name, kind) for names, kind in ((FIGURES, "<f8"), (COUNTS, "<i8"), (FLAGS, "?")) for name in names])
 
+NOT_THE_USERS = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))  # where libraries and tabrl live
+
 PIECE_STEPS = 20_000_000
 PIECE_BYTES = 2**22
 LANES_BYTES = 2**28  # runs go several times faster side by side, which is worth this much memory
 
 
 class Piece(NamedTuple):
+    """Some consecutive runs of one setting."""
+
     setting: int  # its position in the plan
     first_run: int
     runs: int
@@ -57,34 +67,48 @@ def piece_size(setup: Setup, fair_share: int) -> int:
     if not isinstance(world, MDP):
         return 1
     episode = min(world.n_states, world.episode_cap) if world.episodic else world.episode_cap  # a guess at its steps
-    memory = setup.first_q.nbytes + (settings.episodes or settings.budget // episode) * EPISODE.itemsize
+    memory = 8 * world.legal.size + (settings.episodes or settings.budget // episode) * EPISODE.itemsize  # of one run
     runs = min(PIECE_STEPS // (settings.steps or settings.budget * episode), PIECE_BYTES // memory, fair_share)
     return max(1, runs - runs % LANES, min(LANES, LANES_BYTES // memory))
 
 
 def work_on(
-    settings: Sequence[Setting], pieces: Sequence[Piece], seconds: float, stop: Event | None = None
+    settings: Sequence[Setting],
+    pieces: Sequence[Piece],
+    seconds: float,
+    stop: Event | None = None,
+    report: Callable[[Piece, float], None] = lambda piece, fraction: None,
 ) -> tuple[list[Done], float]:
     """Do pieces in order until time is up or `stop` is set. Gives those that were done, and the seconds they took."""
     done, began = list[Done](), time.perf_counter()
-    for piece in pieces:
-        try:
-            done.append(Done(piece, _records(_trained(settings[piece.setting], piece, stop))))
-        except Interrupted:
-            break
-        except InputError as error:
-            if isinstance(error.__cause__, COMPILE_ERRORS):  # so it would be for every setting
-                raise InputError(str(error)) from None
-            done.append(Done(piece, None, str(error)))
-        if time.perf_counter() - began > seconds:
-            break
+    with suppress(Interrupted):
+        for piece in pieces:
+            done.append(_attempt(settings[piece.setting], piece, stop, partial(report, piece)))
+            if time.perf_counter() - began > seconds:
+                break
     return done, time.perf_counter() - began
 
 
-def _trained(setting: Setting, piece: Piece, stop: Event | None) -> Result:
+def _attempt(setting: Setting, piece: Piece, stop: Event | None, report: Report) -> Done:
+    """An error in the user's rule or environment costs only the setting that met it."""
+    try:
+        return Done(piece, _records(_trained(setting, piece, stop, report)))
+    except InputError as error:
+        if isinstance(error.__cause__, COMPILE_ERRORS):  # every setting would meet this one
+            raise InputError(str(error)) from None
+        return Done(piece, None, str(error))
+    except Exception as error:
+        if isinstance(setting.setup.world, MDP):  # a rule's errors come as InputError, so this one is tabrl's own
+            raise
+        frames = traceback.extract_tb(error.__traceback__)
+        place = ([frame for frame in frames if not frame.filename.startswith(NOT_THE_USERS)] or frames)[-1]
+        return Done(piece, None, f"{Path(place.filename).name}, line {place.lineno}: {type(error).__name__}: {error}")
+
+
+def _trained(setting: Setting, piece: Piece, stop: Event | None, report: Report) -> Result:
     some_runs = replace(setting.setup.settings, first_run=piece.first_run, runs=piece.runs)
     result = untrained(replace(setting.setup, settings=some_runs), setting.algorithm, setting.label, workers=1)
-    return result.complete(lambda fraction: None, stop)
+    return result.complete(report, stop)
 
 
 def _records(result: Result) -> Records:
