@@ -58,7 +58,8 @@ def test_a_model_reads_the_same_however_it_was_saved(read, text):
         (CLEAN.replace("walk,park", "walk,prak"), 'line 2: the state "prak" has no rows'),
         ("state,action,next_state,reward\nhome,go,Home,1", 'line 2: "Home" and "home" differ only in case'),
         (CLEAN + "HOME,bus,park,1,0,false", "line 5: .* only in case"),
-        ('s,a,to,r\n"(1,1)",up,"(1, 2)",0\n"(1,2)",up,end,1', "line 2: .* only in spacing"),
+        ('s,a,to,r\n"(1,1)",up,"(1, 2)",0\n"(1,2)",up,end,1', "line 2: .* only in how they are typed"),
+        (CLEAN + "ｈｏｍｅ.,bus,park,1,0,false", "line 5: .* only in how they are typed"),
         (CLEAN.replace("0.75", "3月4日"), "line 2: .* made a date"),
         (CLEAN.replace("0.75", "4-Mar"), "line 2: .* made a date"),
         (CLEAN + "park,rest,bed,0,0,true\n" * 600 + "park,rest,bed,1/0,0,true", "line 605: probability"),
@@ -72,6 +73,11 @@ def test_a_model_reads_the_same_however_it_was_saved(read, text):
 def test_a_faulty_file_is_refused_with_its_place(read, text, complaint):
     with pytest.raises(InputError, match=complaint):
         read(text)
+
+
+def test_a_state_that_nothing_leads_to_is_noted(read):
+    assert "spelling" not in str(read(CLEAN).notes)
+    assert "check their spelling: hmoe." in read(CLEAN + "hmoe,bus,park,1,0,false").notes[0]
 
 
 def test_numbers_stay_state_numbers_and_the_start_can_be_chosen(read):

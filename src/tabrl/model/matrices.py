@@ -154,4 +154,7 @@ def _terminal_states(terminal: Any, n_states: int, names: Sequence[str]) -> list
     listed = np.ravel(list(terminal) if isinstance(terminal, set) else terminal)
     if listed.dtype == bool and len(listed) == n_states:
         listed = np.flatnonzero(listed)
-    return [whole("Each terminal state", state_called(state, names), 0, n_states - 1) for state in listed.tolist()]
+    return [
+        whole("Each terminal state", state_called(state, names, "terminal state"), 0, n_states - 1)
+        for state in listed.tolist()
+    ]

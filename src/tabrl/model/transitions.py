@@ -27,12 +27,12 @@ def arrange(
     }
 
 
-def state_called(state: Any, names: Sequence[str]) -> Any:
+def state_called(state: Any, names: Sequence[str], role: str = "start state") -> Any:
     """A name as its state's number. Anything else is left as it is."""
     if not isinstance(state, str) or not len(names):
         return state
     if state not in (names := list(names)):
-        raise unknown("state", state, names[:20])
+        raise unknown(role, state, names[:20])
     return names.index(state)
 
 

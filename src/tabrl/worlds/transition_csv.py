@@ -1,18 +1,19 @@
 """A model as a CSV file with one row for each transition."""
 
-import codecs
 import csv
+import io
 import re
+import unicodedata
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from tabrl.errors import InputError, unknown
+from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats, Ints
-from tabrl.model.transitions import arrange, entering_an_end
+from tabrl.model.transitions import arrange, entering_an_end, start_distribution, state_called
 from tabrl.worlds.options import SHARED
 from tabrl.worlds.spreadsheets import TRUTHS, Sheet, read_sheet
 
@@ -40,13 +41,17 @@ def read_csv(path: Path, start: Any = None) -> MDP:
     _check_spelling(sheet, states, state, next_state)
     actions, (action,) = _numbered(sheet, "action")
     outcomes = _outcomes(sheet, mark, states, state, next_state)
+    chances = start_distribution(_start(sheet, start, states, state, mark), len(states))
+
     notes = [f"{path.name}: these columns are not used: {', '.join(sheet.ignored)}."] if sheet.ignored else []
-    if "terminated" not in sheet.columns and (ends := [states[end] for end in np.setdiff1d(next_state, state)]):
-        notes.append(f"States with no rows end the episode: {', '.join(ends[:5])}{', ...' * (len(ends) > 5)}.")
+    if "terminated" not in sheet.columns and (ends := _some(states, next_state[~np.isin(next_state, state)])):
+        notes.append(f"States with no rows end the episode: {ends}.")
+    if strays := _some(states, state[~np.isin(state, next_state) & (chances[state] == 0)]):
+        notes.append(f"No row leads to these states, so check their spelling: {strays}.")
     if start is None and "start" not in sheet.columns:
         notes.append(f"Episodes start in {states[state[0]]}, the first state in the file. Set start to change it.")
     return MDP(
-        **arrange(len(states), len(actions), state, action, _start(sheet, start, states, state, mark), **outcomes),
+        **arrange(len(states), len(actions), state, action, chances, **outcomes),
         **_settings(sheet, mark),
         state_names=_unless_counting(states),
         action_names=_unless_counting(actions),
@@ -72,9 +77,11 @@ def write_csv(world: MDP, file: BinaryIO) -> None:
         "gamma": [world.gamma, *blanks],
         "time_limit": [world.time_limit, *blanks],
     }
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
+    writer = csv.writer(text)
     writer.writerow(columns)
     writer.writerows(zip(*columns.values(), strict=True))
+    text.detach()  # the file is the caller's to close
 
 
 def _labels(names: tuple[str, ...], count: int) -> Any:
@@ -104,19 +111,26 @@ def _numbered(sheet: Sheet, *columns: str) -> tuple[list[str], list[Ints]]:
     return names, [np.array([place[name] for name in found[column]])[sheet.columns[column].codes] for column in columns]
 
 
+def _some(names: list[str], states: Ints) -> str:
+    chosen = [names[state] for state in np.unique(states)[:6]]
+    return ", ".join(chosen[:5] + ["..."] * (len(chosen) > 5))
+
+
 def _unless_counting(names: list[str]) -> tuple[str, ...]:
     return () if all(name == str(index) for index, name in enumerate(names)) else tuple(names)
 
 
 def _check_spelling(sheet: Sheet, names: list[str], state: Ints, next_state: Ints) -> None:
-    """Two states whose names differ only in case or spacing are a slip, unless each is both entered and left."""
+    """Two states whose names are all but the same are a slip, unless each is both entered and left."""
     first_spelled: dict[str, int] = {}
     in_full_use = np.bincount(state, minlength=len(names)) * np.bincount(next_state, minlength=len(names)) > 0
     for index, name in enumerate(names):
-        twin = first_spelled.setdefault(name.casefold().replace(", ", ","), index)
+        twin = first_spelled.setdefault(
+            unicodedata.normalize("NFKC", name).casefold().replace(", ", ",").removesuffix("."), index
+        )
         if twin != index and len(name) > 1 and not in_full_use[[twin, index]].all():
             row = int(((state == index) | (next_state == index)).argmax())
-            slip = "case" if len(name) == len(names[twin]) else "spacing"
+            slip = "case" if name.casefold() == names[twin].casefold() else "how they are typed"
             raise sheet.fault(row, f'"{name}" and "{names[twin]}" differ only in {slip}. Spell a state one way.')
 
 
@@ -154,9 +168,7 @@ def _settings(sheet: Sheet, mark: str | None) -> dict[str, Any]:
 
 def _start(sheet: Sheet, start: Any, names: list[str], state: Ints, mark: str | None) -> int | Floats:
     if start is not None:
-        if str(start) not in names:
-            raise unknown("start state", start, names[:20])
-        return names.index(str(start))
+        return int(state_called(str(start), names))
     if "start" not in sheet.columns:
         return int(state[0])
     marked = sheet.numbers("start", mark, TRUTHS)
