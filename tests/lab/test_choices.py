@@ -9,10 +9,10 @@ from commands import run_json
 
 import tabrl
 from tabrl import InputError, worlds
-from tabrl.lab.state import comparing, files, limits
+from tabrl.lab.state import comparing, files, limits, offered, pace
 from tabrl.lab.state.choices import Choices
 from tabrl.lab.state.repeating import recipe
-from tabrl.lab.state.session import Session
+from tabrl.lab.state.session import Session, opening
 from tabrl.lab.state.sweeping import Sweeps
 
 
@@ -21,7 +21,7 @@ def opened(query):
 
 
 def trained(session, stop=None):
-    return comparing.Comparer().outcome(session, stop or Event(), lambda fraction: None)
+    return comparing.Comparer().outcome(session, stop or Event(), lambda pace: None)
 
 
 def test_an_address_holds_the_whole_set_up():
@@ -107,11 +107,39 @@ def test_a_comparison_stops_when_it_is_outdated():
 
 
 def test_a_comparison_is_bounded_in_size_and_in_time(monkeypatch):
-    with pytest.raises(InputError, match="Agents times runs times episodes"):
+    with pytest.raises(InputError, match=r"times episodes.* Set Runs to 50 or fewer"):
         trained(opened("runs=1000&episodes=100000"))
     monkeypatch.setattr(limits, "MOST_SECONDS", 0.01)
-    with pytest.raises(InputError, match="took more than"):
+    monkeypatch.setattr(pace, "TRIAL_SECONDS", 0.01)
+    with pytest.raises(InputError, match="training would take"):
         trained(opened("episodes=50000&epsilon=1"))
+
+
+def test_the_forecast_covers_all_agents_and_is_not_fooled_by_a_compile(monkeypatch):
+    monkeypatch.setattr(pace, "monotonic", iter([9, 29, 30, 31, 32, 33]).__next__)
+    forecast = pace.Pace(agents=2)
+    for fraction in (0.1, 0.2, 0.5, 0.8, 1, 0.6):
+        forecast.note(fraction)
+    assert (forecast.fraction, forecast.seconds) == (0.8, 5)
+
+
+def test_a_rule_and_a_model_named_at_the_start_are_offered_and_no_others(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(offered, "_own_worlds", {})
+    monkeypatch.setattr(offered, "_own_agents", {})
+    monkeypatch.chdir(tmp_path)
+    rule = tabrl.algorithms()["sarsa"].source.replace('"sarsa"', '"lab-sarsa"')
+    model = "state,action,next_state,reward,terminated\na,x,b,1,false\nb,x,a,2,true\nb,y,a,3,true"
+    for name, text in {"mine.py": rule, "other.py": rule, "model.csv": model}.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    query = opening("model.csv", {"start": "b"}, ["mine.py"]).to_query()
+    session = opened(f"{query}&tab=compare&runs=3")
+    shown = trained(session).comparison.to_dict()["agents"]
+    again = run_json(run, recipe(session).command.removeprefix("tabrl "))["agents"]
+    assert [each["agent"] for each in shown] == ["lab-sarsa", "q-learning"]
+    assert [each["online_return"] for each in shown] == [each["online_return"] for each in again]
+    for query in ("agent=other.py", "world=model.csv&set.start=a"):
+        with pytest.raises(InputError, match="Unknown"):
+            opened(query)
 
 
 def test_infinite_regret_is_charted_as_the_share_of_runs_that_have_any():

@@ -77,11 +77,27 @@ def test_marks_are_bounded_and_the_oldest_one_is_as_far_back_as_it_goes(monkeypa
     assert run.stepper.steps == 7
 
 
-def test_one_jump_is_bounded(monkeypatch):
-    monkeypatch.setattr(run_module, "MOST_SKIPPED_STEPS", 500)
+def test_a_jump_that_runs_out_of_time_says_so_and_can_go_on(monkeypatch):
     run = new_run()
+    with monkeypatch.context() as patch, pytest.raises(tabrl.InputError, match="Jump again"):
+        patch.setattr(run_module, "MOST_JUMP_SECONDS", 0)
+        run.go_to(1000)
+    assert run.stepper.steps == run.move.number == run_module.FIRST_STRIDE
+    run.go_to(1000)
+    assert np.array_equal(run.stepper.q, tabrl.train("cliff", runs=1).q[0])
+
+
+def test_going_back_replays_only_from_the_last_waypoint(monkeypatch):
+    monkeypatch.setattr(run_module, "STRIDE_SECONDS", 0)
+    monkeypatch.setattr(run_module, "MOST_MARKS", 8)
+    run, replayed, skip = new_run("sarsa"), [], tabrl.Stepper.skip
     run.skip(1000)
-    assert run.stepper.steps == 500
+    monkeypatch.setattr(tabrl.Stepper, "skip", lambda *given, **more: replayed.append(more) or skip(*given, **more))
+    run.step_back()
+    assert replayed[0]["most_steps"] < run_module.FIRST_STRIDE < run.stepper.steps / 20
+    for episodes in (900, 333, 2):
+        run.go_to(episodes)
+        assert np.array_equal(run.stepper.q, tabrl.train("cliff", "sarsa", episodes=episodes, runs=1).q[0])
 
 
 def test_an_update_is_written_with_its_numbers_and_lit():
@@ -130,7 +146,7 @@ def show_every_layer(choices):
         assert (moment.layer, moment.figures["moves"]) == (layer, "3")
     titles, rows = stepping.table_of(session.run)
     assert len(titles) == len(rows[0])
-    stepping.chart_of(moment)
+    stepping.chart_of(moment, session.truth)
 
 
 @pytest.mark.parametrize("agent", tabrl.algorithms())

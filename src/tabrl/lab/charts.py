@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -14,11 +13,11 @@ from tabrl.lab.widgets import box
 from tabrl.model.arrays import Floats
 from tabrl.views import colours
 from tabrl.views.curves import Curve
+from tabrl.words import number
 
 TEXT = {":fontSize": "rem(0.9)", "color": colours.FAINT}
 LEVEL = {":width": "rem(0.11)", "color": colours.INK}
 DASHES = {"dashed": [8, 5], "dotted": [2, 4]}
-MOST_POINTS = 170
 FEW_POINTS = 30  # each gets a dot
 SHORT_NUMBER = "(value) => Array.isArray(value) ? value[1] : String(+Number(value).toPrecision(4))"
 
@@ -34,11 +33,11 @@ class Plot:
 
     def show(self, chart: views.Chart, title: str, x_name: str, x_end: int | None = None) -> None:
         self._title.text = title
-        curves = list(zip(chart.curves, map(_thinned, chart.curves.values()), cycle(colours.SERIES)))
+        curves = list(zip(chart.curves, chart.curves.values(), cycle(colours.SERIES)))
         levels = list(zip(chart.references.items(), cycle(DASHES)))
         self._show_key(
             [(name, "solid", colour) for name, _, colour in curves if len(curves) > 1]
-            + [(f"{name}: {level:.4g}", dash, colours.INK) for (name, level), dash in levels]
+            + [(f"{name}: {number(level)}", dash, colours.INK) for (name, level), dash in levels]
         )
         series = [each for name, curve, colour in curves for each in (_band(curve, colour), _line(name, curve, colour))]
         lines = [{"yAxis": level, "lineStyle": {**LEVEL, "type": DASHES[dash]}} for (_, level), dash in levels]
@@ -65,7 +64,13 @@ class Plot:
                 "splitNumber": 4,
                 "axisLine": {"show": False},
                 "axisTick": {"show": False},
-                "axisLabel": {**TEXT, "showMinLabel": False, "showMaxLabel": False, ":formatter": SHORT_NUMBER},
+                "axisLabel": {
+                    **TEXT,
+                    "showMinLabel": False,
+                    "showMaxLabel": False,
+                    "hideOverlap": True,
+                    ":formatter": SHORT_NUMBER,
+                },
             },
             "series": [*series, {"type": "line", "data": [], "markLine": marks}],
         }
@@ -109,9 +114,3 @@ def _band(curve: Curve, colour: str) -> dict[str, Any]:
 def _points(x: Floats, y: Floats) -> str:
     """JavaScript for them, marked so that Vue does not watch each number. What is not finite leaves a gap."""
     return f"Vue.markRaw({json.dumps(np.column_stack([x, y]).tolist())})"
-
-
-def _thinned(curve: Curve) -> Curve:
-    """A moving average needs few points. The last is kept."""
-    kept = np.arange(len(curve.x))[:: -1 - len(curve.x) // MOST_POINTS][::-1]
-    return replace(curve, x=curve.x[kept], mean=curve.mean[kept], low=curve.low[kept], high=curve.high[kept])

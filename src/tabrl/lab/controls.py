@@ -8,7 +8,6 @@ from typing import Any
 
 from nicegui import ui
 
-from tabrl.agents import algorithms
 from tabrl.agents.options import spelled
 from tabrl.lab.desk import Desk
 from tabrl.lab.state import offered
@@ -54,7 +53,7 @@ class Choice:
 class Controls:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        agents = sorted(algorithms(), key=lambda name: (algorithms()[name].predicts, name))
+        agents = list(offered.agents())
         with box("controls"):
             self._world = select("World", offered.world_names(), self._choose_world).classes("name")
             self._world_box = box("contents")
@@ -84,7 +83,8 @@ class Controls:
         def change(value: object) -> None:
             self.desk.do(lambda: self.desk.session.set_world_option(name, value))
 
-        return Choice(_label(name), FLAGS, change) if isinstance(value, bool) else Entry(_label(name), change)
+        label = "World seed" if name == "seed" else _label(name)  # the runs have a seed too
+        return Choice(label, FLAGS, change) if isinstance(value, bool) else Entry(label, change)
 
     def _option_field(self, name: str, value: object) -> Any:
         def change(value: object) -> None:
@@ -94,7 +94,7 @@ class Controls:
             return Dial(name, change)
         if name == "policy":
             return Choice("Policy", POLICIES, change)
-        own = next((each.parameters[name] for each in algorithms().values() if name in each.parameters), None)
+        own = next((each.parameters[name] for each in offered.agents().values() if name in each.parameters), None)
         if own and isinstance(own.default, bool | IntEnum):
             words = FLAGS if isinstance(own.default, bool) else list(map(spelled, type(own.default)))
             return Choice(_label(name), words, change)

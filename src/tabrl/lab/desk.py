@@ -10,6 +10,7 @@ from nicegui import ui
 from tabrl.errors import InputError
 from tabrl.lab.state.choices import Choices
 from tabrl.lab.state.comparing import Comparer
+from tabrl.lab.state.pace import Pace
 from tabrl.lab.state.session import Session
 from tabrl.lab.widgets import box, button, named
 from tabrl.lab.worker import Change, Worker
@@ -25,7 +26,7 @@ class Desk:
         self.comparer = Comparer()
         self.playing = False
         self.speed = "4 moves/s"
-        self.progress: float | None = None  # of the training under way, once it has compiled
+        self.pace: Pace | None = None  # of the training under way, once it has compiled
         with box("message").props("role=alert") as self._banner:
             self._message = named(ui.label(), "message")
             button("", "close", self._hush, "Dismiss")

@@ -59,7 +59,7 @@ class Page:
             self._add_progress()
         with header:
             self._add_header()
-        ui.on("key", lambda event: self._press(str(event.args)))
+        ui.on("key", lambda event: self._press(str(event.args).lower().removeprefix("arrow")))
         ui.timer(BEAT, self._beat)
         self._client.on_delete(self.desk.worker.close)
 
@@ -112,14 +112,14 @@ class Page:
     def _beat(self) -> None:
         desk, now = self.desk, time.monotonic()
         if desk.worker.idle:
-            self._last_idle, desk.progress = now, None
+            self._last_idle, desk.pace = now, None
             if desk.playing and now >= self._next_tick and self._client.has_socket_connection:
                 self._next_tick = now + self._tabs[self._tab].tick()
         self._waiting.visible = now - self._last_idle > PATIENCE
         if self._waiting.visible:
-            training = desk.progress is not None
-            self._doing.text = "Training" if training else COMPILING
-            self._bar.value, self._bar.props["indeterminate"] = round(desk.progress or 0, 2), not training
+            pace = desk.pace
+            self._doing.text = str(pace or COMPILING)
+            self._bar.value, self._bar.props["indeterminate"] = round(pace.fraction if pace else 0, 2), not pace
 
     async def _draw(self) -> None:
         session, worker = self.desk.session, self.desk.worker

@@ -14,14 +14,15 @@ from nicegui import ui
 from tabrl.errors import InputError
 from tabrl.lab.guard import guarded
 from tabrl.lab.page import open_page
+from tabrl.lab.state.choices import Choices
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8765
 RECONNECT_SECONDS = 30  # how long a page that has lost its connection keeps its run
 
 
-def serve(port: int | None = None, browser: bool = True) -> None:
-    """Serve until Ctrl-C. With no `port`, take the usual one if it is free, and otherwise any."""
+def serve(choices: Choices, port: int | None = None, browser: bool = True) -> None:
+    """Serve until Ctrl-C, opening on the choices. With no `port`, take the usual one if it is free, or else any."""
     with _listen(port) as listener:
         app = FastAPI(openapi_url=None)
         ui.page("/", response_timeout=RECONNECT_SECONDS)(open_page)
@@ -35,7 +36,7 @@ def serve(port: int | None = None, browser: bool = True) -> None:
             gzip_middleware_factory=None,
             tailwind=False,
         )
-        address = f"http://{HOST}:{listener.getsockname()[1]}"
+        address = f"http://{HOST}:{listener.getsockname()[1]}/?{choices.to_query()}".removesuffix("/?")
         print(f"The lab is at {address} (Ctrl-C stops it)", flush=True)
         if browser:
             _open_in_browser(address)

@@ -38,7 +38,7 @@ def references(summary: Summary) -> dict[str, float]:
     }
 
 
-def return_curves(results: Sequence[Result], summary: Summary, smooth: int | None) -> dict[str, Any]:
+def return_curves(results: Sequence[Result], summary: Summary, smooth: int | None = None) -> dict[str, Any]:
     """The arguments of `views.draw_curves` for the return while learning."""
     return {
         "curves": {result.label: result.returns for result in results},

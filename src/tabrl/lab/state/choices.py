@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
-from tabrl.agents import algorithms
 from tabrl.errors import InputError
 from tabrl.lab.state import files, offered
 from tabrl.lab.state.limits import MOST_AGENTS
@@ -46,7 +45,7 @@ class Choices:
             agent_named(name)
         if not 1 <= len(self.agents) <= MOST_AGENTS:
             raise InputError(f"Compare from 1 to {MOST_AGENTS} agents, not {len(self.agents)}.")
-        own = sorted({name for algorithm in algorithms().values() for name in algorithm.parameters})
+        own = sorted({name for algorithm in offered.agents().values() for name in algorithm.parameters})
         for name in self.options:
             one_of("option", name, [*COMMON_OPTIONS, *own])
 

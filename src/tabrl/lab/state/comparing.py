@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from threading import Event, Timer
+from threading import Event
 from typing import Any
 
 import numpy as np
 
 from tabrl import views
 from tabrl.diagnosis import Finding, doctor
-from tabrl.errors import InputError
-from tabrl.lab.state import limits
+from tabrl.lab.state import limits, offered
+from tabrl.lab.state.pace import Pace
 from tabrl.lab.state.session import Session
 from tabrl.training import Comparison, Interrupted, Result, compare, plots, report
 from tabrl.training.summary import AgentSummary
+from tabrl.words import many, number
 
 CHECKPOINTS = 10
 
@@ -48,7 +48,7 @@ class Comparer:
     def __init__(self) -> None:
         self._kept: tuple[object, Outcome] | None = None
 
-    def outcome(self, session: Session, stop: Event, progress: Callable[[float], None]) -> Outcome:
+    def outcome(self, session: Session, stop: Event, progress: Callable[[Pace], None]) -> Outcome:
         if not self._kept or self._kept[0] != _job(session):
             self._kept = _job(session), outcome_of(train(session, stop, progress))
         return self._kept[1]
@@ -73,30 +73,34 @@ def options_to_compare(session: Session) -> dict[str, Any]:
     return session.choices.options_for(*agents) | {"grade_every": every}
 
 
-def train(session: Session, stop: Event, progress: Callable[[float], None]) -> Comparison:
+def train(session: Session, stop: Event, progress: Callable[[Pace], None]) -> Comparison:
     """Raises Interrupted once `stop` is set."""
     agents = session.choices.agents
     settings = session.settings[agents[0]]
-    runs = len(agents) * settings.runs
-    limits.check_limit("Agents times runs times episodes", runs * settings.budget, limits.MOST_EPISODES)
-    limits.check_limit("Agents times runs times table size", runs * session.world.legal.size, limits.MOST_ENTRIES)
-    deadline = time.monotonic() + limits.MOST_SECONDS
-    clock = Timer(limits.MOST_SECONDS + 0.1, stop.set)
-    clock.start()
+    tables, pace = len(agents) * settings.runs, Pace(len(agents))
+
+    def check(what: str, amount: float, most: float) -> None:
+        limits.check_runs(what, amount, most, settings.runs)
+
+    def note(fraction: float) -> None:
+        pace.note(fraction)
+        progress(pace)
+        if pace.seconds > limits.MOST_SECONDS:
+            stop.set()
+
+    check("Agents times runs times episodes", tables * settings.budget, limits.MOST_EPISODES)
+    check("Agents times runs times table size", tables * session.world.legal.size, limits.MOST_ENTRIES)
+    algorithms = list(map(offered.agent_named, agents))
     try:
-        return compare(session.world, agents, stop=stop, progress=progress, **options_to_compare(session))
+        return compare(session.world, algorithms, stop=stop, progress=note, **options_to_compare(session))
     except Interrupted:
-        if time.monotonic() < deadline:
-            raise
-        problem = f"Training took more than the lab's limit of {limits.MOST_SECONDS} seconds."
-        raise InputError(f"{problem} Ask for fewer runs or episodes, or use the command line.") from None
-    finally:
-        clock.cancel()
+        check("The seconds that training would take", pace.seconds, limits.MOST_SECONDS)
+        raise
 
 
 def outcome_of(comparison: Comparison) -> Outcome:
     summary = comparison.summary
-    returns = views.chart({result.label: result.returns for result in comparison}, references=plots.references(summary))
+    returns = views.chart(**plots.return_curves(comparison.results, summary), points=limits.MOST_POINTS)
     verdicts = list(map(_verdict, comparison, summary.agents))
     return Outcome(comparison, _caption(comparison, returns), verdicts, returns, *_shortfall(comparison))
 
@@ -104,30 +108,32 @@ def outcome_of(comparison: Comparison) -> Outcome:
 def _shortfall(comparison: Comparison) -> tuple[views.Chart | None, str]:
     if not all(result.settings.grade_every for result in comparison):
         return None, ""
-    curves = {result.label: result.error_curve for result in comparison}
+    graded = plots.graded_curves(comparison.results)
+    curves = graded["curves"]
     title = "RMS error" if comparison[0].setup.about.predicts else "Regret of the greedy policy"
     if any(np.isinf(curve).any() for curve in curves.values()):  # at γ = 1, one run that loops makes the mean infinite
         curves, title = {label: 1.0 * (curve != 0) for label, curve in curves.items()}, "Share of runs with regret"
-    checkpoints = max((result.checkpoints for result in comparison), key=len)
-    return views.chart(curves, references={"exact": 0}, x=checkpoints, window=1), title
+    return views.chart(
+        curves, references=graded["references"], x=graded["x"], window=1, whole=True, points=limits.MOST_POINTS
+    ), title
 
 
 def _caption(comparison: Comparison, returns: views.Chart) -> str:
     settings = comparison[0].settings
-    size = f"{comparison[0].world.name}: {settings.runs:,} runs of {settings.budget:,} {settings.unit} each."
+    size = f"{comparison[0].world.name}: {many(settings.runs, 'run')} of {many(settings.budget, settings.unit[:-1])}."
     smoothing = f" Returns are averaged over {returns.window:,} episodes." * (returns.window > 1)
-    return f"{size} Bands and ± are 95% intervals; each map is of the median run.{smoothing}"
+    return f"{size} Bands, ± and brackets are 95% intervals; each map is of the median run.{smoothing}"
 
 
 def _verdict(result: Result, agent: AgentSummary) -> Verdict:
-    figures = {"online return": report.interval(agent.online_return)}
+    figures = {"online return": str(agent.online_return)}
     if agent.error:
-        figures["RMS error"] = report.interval(agent.error)
+        figures["RMS error"] = str(agent.error)
     else:
         figures |= {
             "optimal runs": f"{agent.optimal_runs:,}/{agent.runs:,}",
             "looping runs": f"{agent.looping_runs:,}",
-            "median regret": report.number(agent.median_regret),
+            "median regret": number(agent.median_regret),
         }
     findings = doctor(result, seconds=0, progress=False).findings  # with no seconds, it trains nothing
     return Verdict(result.label, figures, _picture(result, agent.typical_run), findings)

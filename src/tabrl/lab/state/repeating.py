@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tabrl.lab.state import files, offered
+from tabrl.lab.state import files
 from tabrl.lab.state.comparing import options_to_compare
 from tabrl.lab.state.session import Session
 from tabrl.model.source import Source
-from tabrl.training.recipes import Recipe, flags, keywords, quoted, world_words
+from tabrl.training.recipes import Recipe, flags, keywords, world_words
+from tabrl.words import quoted
 
 
 def recipe(session: Session, loaded_file: str | None = None) -> Recipe:
@@ -41,9 +42,8 @@ def _settled(session: Session, agents: Sequence[str], options: Mapping[str, Any]
 def _written(
     verb: str, session: Session, agents: Sequence[str], options: Mapping[str, Any], remark: str = ""
 ) -> Recipe:
-    choices = session.choices
-    source = Source(choices.world, offered.checked_world_options(choices.world, choices.sets))
-    if choices.grid:
+    source = session.world.source
+    if source is None:  # painted or loaded
         source, remark = Source(files.WORLD_FILE, {}), f"download the world file first{'; ' * bool(remark)}{remark}"
     world = f"tabrl.world({', '.join([repr(source.name), *keywords(source.options)])})"
     arguments = [world if source.options else repr(source.name), *map(repr, agents), *keywords(options)]

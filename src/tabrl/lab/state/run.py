@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from threading import Event
@@ -9,12 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from tabrl.lab.state.limits import MOST_MARKED_BYTES, MOST_SKIPPED_STEPS
+from tabrl.errors import InputError
+from tabrl.lab.state.limits import MOST_JUMP_SECONDS, MOST_MARKED_BYTES
 from tabrl.lab.state.offered import agent_named
 from tabrl.model import MDP
 from tabrl.training import Move, Result, Stepper
 
 MOST_MARKS = 2000
+FIRST_STRIDE = 1000  # steps; strides grow until one takes STRIDE_SECONDS
+STRIDE_SECONDS = 0.03
 
 
 @dataclass(frozen=True)
@@ -29,21 +34,24 @@ class Mark:
         return int(self.snapshot.steps[0])
 
     @property
-    def size(self) -> int:
-        """In bytes. Long memories, such as a learned model, are rows in an array of objects."""
+    def room(self) -> int:
+        """How many like it may be kept. Long memories, such as a learned model, are rows in an array of objects."""
         arrays = list(self.snapshot.arrays.values())
         rows = [row for array in arrays if array.dtype == object for row in array.flat if row is not None]
-        return sum(each.nbytes for each in (*arrays, *rows))
+        return max(1, min(MOST_MARKS, MOST_MARKED_BYTES // sum(each.nbytes for each in (*arrays, *rows))))
 
 
 class Run:
-    """A run repeats exactly, so going back is a replay at full speed. Only steering and painting need a mark."""
+    """A run repeats exactly, so going back is a replay at full speed. Only steering and painting need a mark.
+
+    Waypoints, left along long jumps, keep that replay short.
+    """
 
     def __init__(self, world: MDP, agent: str, options: Mapping[str, Any], stop: Event | None = None) -> None:
-        self.world, self.algorithm, self._stop = world, agent_named(agent), stop
+        self.world, self.algorithm, self._stop = world, agent_named(agent), stop or Event()
         self.stepper = Stepper(world, self.algorithm, **options)
         self.move: Move | None = None  # the latest
-        self._marks = [self._here()]
+        self._marks, self._waypoints, self._stride = [self._here()], list[Mark](), FIRST_STRIDE
         self.settings = self._marks[0].snapshot.settings
 
     @property
@@ -60,10 +68,14 @@ class Run:
         self._mark()
 
     def skip(self, episodes: int) -> None:
-        """Finish this many more episodes. The last move is made again slowly, to show its arithmetic."""
-        before = self._here()
-        self.stepper.skip(episodes, most_steps=MOST_SKIPPED_STEPS, stop=self._stop)
-        self._replay(before, self.stepper.steps)
+        """Finish this many more episodes, or as many as there is time for."""
+        goal, deadline = min(self.stepper.episodes + episodes, self.settings.budget), math.inf
+        before = None
+        while self.stepper.episodes < goal and time.monotonic() < deadline and not self._stop.is_set():
+            before = self._stride_toward(goal)
+            deadline = min(deadline, time.monotonic() + MOST_JUMP_SECONDS)  # the first stride may have compiled
+        if before:
+            self._replay(before, self.stepper.steps)  # so that the last move shows its arithmetic
 
     def step_back(self) -> None:
         self._rewind(self.stepper.steps - 1)
@@ -77,6 +89,9 @@ class Run:
         """To the moment when this many episodes are finished."""
         if episodes > self.stepper.episodes:
             self.skip(episodes - self.stepper.episodes)
+            if self.stepper.episodes < episodes and not self.stepper.finished:
+                reached = f"this one reached episode {self.stepper.episodes:,}"
+                raise InputError(f"A jump gets {MOST_JUMP_SECONDS} seconds, and {reached}. Jump again, or press Play.")
         else:
             self._rewind(int(self.stepper.snapshot().lengths[0, : max(episodes, 0)].sum()))
 
@@ -100,13 +115,26 @@ class Run:
 
     def _mark(self) -> None:
         mark = self._here()
-        most = max(1, min(MOST_MARKS, MOST_MARKED_BYTES // mark.size))
-        self._marks = [*(old for old in self._marks if old.steps < mark.steps), mark][-most:]
+        self._marks = [*(old for old in self._marks if old.steps < mark.steps), mark][-mark.room :]
+
+    def _stride_toward(self, goal: int) -> Mark:
+        """Train for a moment, and give the mark from before it."""
+        before, began = self._here(), time.monotonic()
+        if before.steps >= self._latest().steps + self._stride // 2:
+            self._waypoints = [*self._waypoints[:: 1 if len(self._waypoints) < before.room else 2], before]
+        self.stepper.skip(goal - self.stepper.episodes, most_steps=self._stride, stop=self._stop)
+        if self.stepper.episodes < goal and time.monotonic() - began < STRIDE_SECONDS:
+            self._stride *= 4
+        return before
+
+    def _latest(self) -> Mark:
+        return max([self._marks[-1], *self._waypoints[-1:]], key=lambda mark: mark.steps)
 
     def _rewind(self, steps: int) -> None:
         """Later steering is forgotten. Later painting is not: that world takes over from here."""
         self._marks[1:] = [mark for mark in self._marks[1:] if mark.steps <= steps]
-        self._replay(self._marks[-1], steps)
+        self._waypoints = [each for each in self._waypoints if each.steps < steps]
+        self._replay(self._latest(), steps)
         if self.stepper.world is not self.world:
             self.take_over(self.world)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from threading import Event
 from typing import Any
@@ -85,7 +86,7 @@ class Session:
             run = self._new_run()
         elif old.options_for(old.agent) | {"runs": 1} != new.options_for(new.agent) | {"runs": 1}:
             episodes, run = run.stepper.episodes, self._new_run()
-            run.go_to(episodes)  # so that the change shows its effect at once
+            run.skip(episodes)  # so that the change shows its effect at once
         elif run.world is not self.world:
             run = self._in_new_world(run)
         if run is not self._run:
@@ -128,6 +129,17 @@ class Session:
         return run
 
 
+def opening(world: str, options: Mapping[str, Any], agents: Sequence[str]) -> Choices:
+    """Offer what the command line names, and check it. One agent alone is compared with the usual one of its kind."""
+    choices = Choices(world=offered.add_world(world, options))
+    if names := list(map(offered.add_agent, agents)):
+        usual = "td-0" if offered.agent_named(names[0]).predicts else Choices.agent
+        compared = names if len(names) > 1 or names == [usual] else [*names, usual]
+        choices = replace(choices, agent=names[0], agents=tuple(compared))
+    _load(choices)
+    return choices
+
+
 def _load(choices: Choices) -> MDP:
     if choices.grid:
         check_grid(choices.grid)
@@ -137,15 +149,16 @@ def _load(choices: Choices) -> MDP:
 
 
 def _settings(world: MDP, agent: str, choices: Choices) -> Settings:
-    settings = settings_for(world, offered.agent_named(agent), choices.options_for(agent))
+    algorithm = offered.agent_named(agent)
+    settings = settings_for(world, algorithm, choices.options_for(agent))
     for name, most in MOST_COUNTS.items():
         check_limit(name, getattr(settings, name), most)
     for name, value in settings.options.items():
-        if not isinstance(value, str):
+        if algorithm.built_in and not isinstance(value, str):
             check_limit(name, value, MOST_OWN_OPTION)
     return settings
 
 
-def _with(options: Any, name: str, value: object) -> dict[str, str]:
+def _with(options: Mapping[str, str], name: str, value: object) -> dict[str, str]:
     changed = {**options, name: "" if value is None else str(value).strip()}
     return {option: text for option, text in changed.items() if text}

@@ -10,13 +10,14 @@ import numpy as np
 
 from tabrl import views
 from tabrl.lab.state.choices import LAYERS
+from tabrl.lab.state.limits import MOST_POINTS
 from tabrl.lab.state.run import Run
 from tabrl.lab.state.session import Session
 from tabrl.lab.state.truth import Truth
 from tabrl.training import Move, Result
-from tabrl.training.report import number
 from tabrl.training.terms import Entry, Update, shown
 from tabrl.training.trace import describe_update
+from tabrl.words import number
 
 MOST_UPDATES = 12  # that are written out
 MOST_LIT = 200
@@ -41,7 +42,6 @@ class Moment:
     figures: dict[str, str]
     workings: list[Working]
     remark: str  # about the updates that are not written out
-    references: dict[str, float]
 
 
 def moment(session: Session, layer: str | None, mark_wrong: bool = False) -> Moment:
@@ -51,7 +51,7 @@ def moment(session: Session, layer: str | None, mark_wrong: bool = False) -> Mom
     offered = layers_of(run)
     layer = layer if layer in offered else offered[0]
     picture = _picture(run, truth, state, "values" if layer == "table" else layer, mark_wrong)
-    return Moment(result, layer, picture, _figures(result), _workings(run, truth), _remark(run), truth.references)
+    return Moment(result, layer, picture, _figures(result), _workings(run, truth), _remark(run))
 
 
 def layers_of(run: Run) -> list[str]:
@@ -93,8 +93,8 @@ def table_of(run: Run) -> tuple[list[str], list[list[str]]]:
     return [f"state (the first {MOST_ROWS:,})" if len(states) > MOST_ROWS else "state", *titles], rows
 
 
-def chart_of(moment: Moment) -> views.Chart:
-    return views.chart({"return": moment.result.returns}, references=moment.references)
+def chart_of(moment: Moment, truth: Truth) -> views.Chart:
+    return views.chart({"return": moment.result.returns}, references=truth.references, points=MOST_POINTS)
 
 
 def _picture(run: Run, truth: Truth, state: int, layer: str, mark_wrong: bool) -> views.Picture:
@@ -129,7 +129,8 @@ def _with_untried_grey(picture: views.Picture, run: Run) -> views.Picture:
     first = run.settings.initial or 0.0
     untried = (run.stepper.visits == 0) & (run.stepper.q == first)
     scale = replace(picture.scale, title=f"Q (grey: untried, so {shown(first)})")
-    return replace(picture, wedges=np.where(untried, np.nan, picture.wedges), scale=scale)
+    numbers = np.where(untried.all(axis=1), np.nan, picture.numbers)  # for cells too small for wedges
+    return replace(picture, numbers=numbers, wedges=np.where(untried, np.nan, picture.wedges), scale=scale)
 
 
 def _figures(result: Result) -> dict[str, str]:
@@ -170,7 +171,7 @@ def _workings(run: Run, truth: Truth) -> list[Working]:
 
 def _remark(run: Run) -> str:
     if run.move is None:
-        how = "with the arrow keys" if run.world.layout else "it yourself"
+        how = "with the arrow keys" if views.arrow_keys(run.world) else "it yourself"
         return f"Press Play or Move, or steer {how}. Each update appears here, with its numbers filled in."
     hidden = len(run.move.updates) - MOST_UPDATES
     updates = f"And {hidden:,} more updates." if hidden > 0 else "" if run.move.updates else "This move made no update."

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from tabrl import views
-from tabrl.lab.state.truth import scale_holding
+from tabrl.lab.state.limits import MOST_POINTS
 from tabrl.planning import Solution, solve
 from tabrl.planning.history import Sweep
-from tabrl.training.report import number
 from tabrl.training.terms import shown
+from tabrl.views.sheets import sheet_for
+from tabrl.words import number
 
 MOST_TERMS = 4  # outcomes that are written out for one action
 
@@ -34,7 +35,7 @@ class Sweeps:
         self.best, self.world, self.method = best, best.world, method
         self.history = solve(best.world, best.gamma, method=method, history=True).history
         self.last = len(self.history) - 1
-        self.index = 0
+        self.index, self._sheet = 0, sheet_for(best.world)
         self.state = int(best.world.start.argmax())
         self.unit = "sweep" if method == "value-iteration" else "improvement"
 
@@ -47,13 +48,13 @@ class Sweeps:
 
     def look_at(self, cell: tuple[int, int]) -> None:
         """A cell of the picture. One with no move to make is ignored."""
-        sheet = views.picture(self.world).sheet
+        sheet = self._sheet
         if 0 <= cell[0] < sheet.layout.rows and 0 <= cell[1] < sheet.layout.columns:
             state = int(sheet.states[cell[0] * sheet.layout.columns + cell[1]])
             self.state = state if state >= 0 and self.world.legal[state].any() else self.state
 
     def look_aside(self, down: int, right: int) -> None:
-        sheet = views.picture(self.world).sheet
+        sheet = self._sheet
         for cell in sheet.cells_of(np.array([self.state])):
             row, column = sheet.layout.position(cell)
             self.look_at((row + down, column + right))
@@ -61,8 +62,8 @@ class Sweeps:
     def picture(self, layer: str) -> views.Picture:
         sweep, world = self.sweep, self.world
         exact = {"q": self.best.q, "layer": "q"} if layer == "q" else {"values": self.best.values}
-        low, high = scale_holding(0.0, world, **exact)
-        outcomes = (each for action in range(world.n_actions) for each in world.outcomes(self.state, action))
+        low, high = views.scale_holding(0.0, world, **exact)
+        outcomes = (each for action in range(world.n_actions) for each in self._outcomes(action)[:MOST_TERMS])
         return views.picture(
             world,
             q=sweep.q if layer == "q" else None,
@@ -92,7 +93,7 @@ class Sweeps:
     def chart(self) -> views.Chart:
         """Up to the present sweep, on axes that hold the whole course."""
         errors = np.array(self.errors[: self.index + 1])
-        chart = views.chart({"largest error": errors}, x=np.arange(len(errors)), window=1)
+        chart = views.chart({"largest error": errors}, x=np.arange(len(errors)), window=1, points=MOST_POINTS)
         return replace(chart, y_range=(0, 1.05 * max(filter(np.isfinite, self.errors), default=0) or 1))
 
     def lookaheads(self) -> list[Lookahead]:
@@ -120,8 +121,12 @@ class Sweeps:
         old, new = (self.world.action_name(each.policy[state]) for each in (now, after))
         return f'The next policy still takes "{old}".' if old == new else f'The next policy takes "{new}", not "{old}".'
 
+    def _outcomes(self, action: int) -> list[tuple[float, int, float, bool]]:
+        """The likeliest first, since only a few are written out."""
+        return sorted(self.world.outcomes(self.state, action), key=lambda outcome: -outcome[0])
+
     def _arithmetic(self, action: int) -> str:
-        outcomes, terms = self.world.outcomes(self.state, action), []
+        outcomes, terms = self._outcomes(action), []
         for chance, state, reward, ended in outcomes[:MOST_TERMS]:
             target = shown(reward) if ended else f"{shown(reward)} + {self.best.gamma:g} × {self._value(state)}"
             terms.append(target if len(outcomes) == 1 else f"{chance:.3g} × ({target})")

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from tabrl import views
-from tabrl.model import MDP
 from tabrl.planning import Solution, evaluate
 from tabrl.training import Result
 from tabrl.training.plots import references
@@ -41,15 +39,8 @@ class Truth:
 
     @cached_property
     def _value_scale(self) -> tuple[float, float]:
-        return scale_holding(self.settings.initial or 0.0, self.world, values=self.exact.values)
+        return views.scale_holding(self.settings.initial or 0.0, self.world, values=self.exact.values)
 
     @cached_property
     def _q_scale(self) -> tuple[float, float]:
-        return scale_holding(self.settings.initial or 0.0, self.world, q=self.exact.q, layer="q")
-
-
-def scale_holding(first: float, world: MDP, **exact: Any) -> tuple[float, float]:
-    """The scale of the exact answer's picture, stretched to hold the value that a table starts from."""
-    scale = views.picture(world, **exact).scale
-    assert scale
-    return min(scale.low, first), max(scale.high, first)
+        return views.scale_holding(self.settings.initial or 0.0, self.world, q=self.exact.q, layer="q")

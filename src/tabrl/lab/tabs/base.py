@@ -40,7 +40,7 @@ class Tab(ABC):
         """Work out what to show, in the worker's thread. What it returns sets the widgets, on the event loop."""
 
     def press(self, key: str) -> None:  # noqa: B027, as a tab need have no keys
-        """Act on a key, named as the browser names it."""
+        """Act on a key, named as the window names it: "n", "up", "enter". The space bar is " "."""
 
     def tick(self) -> float:
         """While playing: ask for the next frame, and give the seconds to wait after it."""

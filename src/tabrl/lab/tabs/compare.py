@@ -11,6 +11,7 @@ from tabrl.lab.charts import Plot
 from tabrl.lab.desk import Desk
 from tabrl.lab.state.comparing import Outcome, Verdict
 from tabrl.lab.state.limits import MOST_AGENTS
+from tabrl.lab.state.pace import Pace
 from tabrl.lab.tabs.base import Draw, Tab
 from tabrl.lab.widgets import Board, Figures, box, named
 from tabrl.views.colours import SERIES
@@ -30,8 +31,8 @@ class CompareTab(Tab):
                 self._cards = [Card(place, colour) for place, colour in zip(range(MOST_AGENTS), cycle(SERIES))]
 
     def prepare(self) -> Draw:
-        def report(fraction: float) -> None:
-            self.desk.progress = fraction if fraction < 1 else None  # the next agent may have to compile
+        def report(pace: Pace) -> None:
+            self.desk.pace = pace
 
         outcome = self.desk.comparer.outcome(self.desk.session, self.desk.worker.outdated, report)
         self.figure = self.result = outcome.comparison

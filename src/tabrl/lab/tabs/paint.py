@@ -15,7 +15,8 @@ from tabrl.lab.state.painting import BRUSHES, Painter, Position
 from tabrl.lab.tabs import player
 from tabrl.lab.tabs.base import Draw, Tab
 from tabrl.lab.widgets import Board, Entry, Figures, Slider, box, button, follow, named, toggle
-from tabrl.training.report import number
+from tabrl.views.sheets import DIRECTIONS
+from tabrl.words import number
 from tabrl.worlds import Grid
 
 
@@ -69,7 +70,7 @@ class PaintTab(Tab):
         grid = session.world.grid
         picture = painting.solution_picture(session.best, self._cursor)
         exact = {"exact value at the start": number(session.best.start_value)}
-        exact["best return"] = number(session.best.best_score)
+        exact["best return"] = number(session.best.quick_best_score)
         warning = painting.warning(session.world)
         self.figure, self.result = picture, moment.result
 
@@ -88,13 +89,13 @@ class PaintTab(Tab):
         return draw
 
     def press(self, key: str) -> None:
-        if key in player.ARROWS:
-            self.desk.do(lambda: self._move_cursor(player.ARROWS[key]))
-        elif key == "Enter":
+        if key in DIRECTIONS:
+            self.desk.do(lambda: self._move_cursor(DIRECTIONS[key]))
+        elif key == "enter":
             self.desk.do(lambda: self._painter.press(self._cursor) if self._cursor else None)
-        elif key.lower() == "u":
+        elif key == "u":
             self.desk.do(lambda: self._painter.undo())
-        elif key.lower() == "l":
+        elif key == "l":
             names = list(BRUSHES)
             self._brushes.value = names[(names.index(self._brushes.value or names[0]) + 1) % len(names)]
         else:

@@ -11,8 +11,9 @@ from tabrl.lab.charts import Plot
 from tabrl.lab.desk import Desk
 from tabrl.lab.state.sweeping import Sweeps
 from tabrl.lab.tabs.base import Draw, Panes, Tab
-from tabrl.lab.tabs.player import ARROWS, PlayButton, Timeline
+from tabrl.lab.tabs.player import PlayButton, Timeline
 from tabrl.lab.widgets import Board, Figures, box, button, follow, named, toggle
+from tabrl.views.sheets import DIRECTIONS
 
 METHODS = {
     "value-iteration": (
@@ -76,12 +77,14 @@ class PlanTab(Tab):
 
     def prepare(self) -> Draw:
         sweeps = self._current()
-        picture, chart, lookaheads = sweeps.picture(self._layer), sweeps.chart(), sweeps.lookaheads()
+        layers = {name: title for name, title in LAYERS.items() if name != "q" or sweeps.world.layout}
+        layer = self._layer if self._layer in layers else "values"
+        picture, chart, lookaheads = sweeps.picture(layer), sweeps.chart(), sweeps.lookaheads()
         self.figure = picture
 
         def draw() -> None:
             follow(self._methods, sweeps.method)
-            follow(self._layers, self._layer)
+            follow(self._layers, layer, layers)
             self._panes.show(sweeps.world)
             self._board.show(picture)
             self._play.show()
@@ -108,10 +111,10 @@ class PlanTab(Tab):
         }
         if key == " ":
             self.desk.toggle_play()
-        elif key in ARROWS:
-            self._act(lambda sweeps: sweeps.look_aside(*ARROWS[key]))
-        elif key.lower() in places:
-            self._go(places[key.lower()])
+        elif key in DIRECTIONS:
+            self._act(lambda sweeps: sweeps.look_aside(*DIRECTIONS[key]))
+        elif key in places:
+            self._go(places[key])
 
     def tick(self) -> float:
         share = PLAY_SECONDS / (self._sweeps.last + 1) if self._sweeps else SLOWEST

@@ -20,7 +20,6 @@ SPEEDS = {
     "100 episodes/s": (0.1, 10),
     "10,000 episodes/s": (0.1, 1000),
 }
-ARROWS = {"ArrowUp": (-1, 0), "ArrowDown": (1, 0), "ArrowLeft": (0, -1), "ArrowRight": (0, 1)}
 KEYS = {
     "Space": "play or pause",
     "N and B": "the next move, or back one",
@@ -80,7 +79,7 @@ class Player:
         follow(self._speed, self.desk.speed)
 
     def press(self, key: str) -> None:
-        if act := self._keys.get(key.lower()):
+        if act := self._keys.get(key):
             act()
 
     def pause_for(self, act: Callable[[Run], object]) -> None:

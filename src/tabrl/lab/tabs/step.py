@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from nicegui import ui
 
+from tabrl import views
 from tabrl.lab.charts import Plot
 from tabrl.lab.desk import Desk
 from tabrl.lab.state import stepping
@@ -53,16 +54,26 @@ class StepTab(Tab):
             self._explanation = Explanation()
 
     def prepare(self) -> Draw:
-        moment = stepping.moment(self.desk.session, self.desk.session.choices.layer)
-        self.result = moment.result
-        self.figure = moment.picture
-        return lambda: self._draw(moment)
+        session = self.desk.session
+        moment = stepping.moment(session, session.choices.layer)
+        self.figure, self.result = moment.picture, moment.result
+        charted = session.truth, session.run.stepper.episodes, moment.figures["last return"]
+        chart = None if charted == self._charted else stepping.chart_of(moment, session.truth)
+
+        def draw() -> None:
+            self._draw(moment)
+            if chart:
+                self._charted = charted
+                title = "Return" + f" (mean of {chart.window:,})" * (chart.window > 1)
+                self._returns.show(chart, title, "episode", x_end=max(session.run.stepper.episodes, FIRST_EPISODES))
+
+        return draw
 
     def press(self, key: str) -> None:
-        layout = self._world and self._world.layout
-        if layout and player.ARROWS.get(key) in layout.moves:
-            self._steer(layout.moves.index(player.ARROWS[key]))
-        elif key.lower() == "l" and self._layers.value:
+        arrows = views.arrow_keys(self._world) if self._world else {}
+        if key in arrows:
+            self._steer(arrows[key])
+        elif key == "l" and self._layers.value:
             offered = list(self._layers.options)
             self._layers.value = offered[(offered.index(self._layers.value) + 1) % len(offered)]
         else:
@@ -85,10 +96,6 @@ class StepTab(Tab):
         self._timeline.show(run.stepper.episodes, run.settings.budget)
         self._figures.show(moment.figures)
         self._explanation.show(run, moment)
-        if self._charted != (charted := (self.desk.session.truth, run.stepper.episodes, moment.figures["last return"])):
-            self._charted, chart = charted, stepping.chart_of(moment)
-            title = "Return" + f" (mean of {chart.window:,})" * (chart.window > 1)
-            self._returns.show(chart, title, "episode", x_end=max(run.stepper.episodes, FIRST_EPISODES))
 
     def _show_table(self, titles: list[str], rows: list[list[str]]) -> None:
         self._table.columns = [{"name": str(i), "field": str(i), "label": title} for i, title in enumerate(titles)]
