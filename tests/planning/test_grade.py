@@ -3,7 +3,8 @@ import pytest
 
 import tabrl
 from tabrl import MDP, InputError, evaluate, solve
-from tabrl.planning import can_end, grade, greedy, reachable, route, scores
+from tabrl.planning import can_end, grade, greedy, quick_scores, reachable, route, scores
+from tabrl.planning.scoring import score
 from tabrl.worlds import Grid
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -97,3 +98,56 @@ def test_an_unreachable_goal_is_seen():
     assert can_end("cliff")
     assert reachable("cliff").sum() == 37
     assert grade(walled, np.zeros((1, 5, 4)), 1).loops.all()
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        ("random", {"states": 1500, "ending": 0}),
+        ("random", {"states": 1500, "branching": 2}),
+        ("lake", {"size": 110, "holes": 0.1, "hole_reward": -1}),
+        ("gridworld", {"size": 110, "slip": 0.3}),
+    ],
+)
+def test_entangled_policies_are_graded_as_if_their_equations_were_solved(world):
+    world, rng = tabrl.world(world[0], **world[1]), np.random.default_rng(0)
+    best = grade(world, np.zeros((0, *world.legal.shape)), 0.9).best
+    q = [best.q, np.zeros(best.q.shape), rng.integers(2, size=best.q.shape)]
+    grades, found = grade(world, q, 0.9), [evaluate(world, greedy(world, table), 0.9) for table in q]
+    assert grades.optimal.tolist() == [True, False, False]
+    assert grades.value == pytest.approx([each.start_value for each in found], rel=1e-9)
+    assert grades.loops.tolist() == [each.loops for each in found]
+
+
+@pytest.mark.parametrize("time_limit", [1000, 1001])
+@pytest.mark.parametrize("ending", [0, 0.002])
+@pytest.mark.parametrize("period", [1, 2, 3])
+def test_a_score_sums_the_rest_only_when_it_may(period, ending, time_limit, oracle):
+    rng = np.random.default_rng(0)
+
+    def outcomes(state):
+        onward = period * rng.integers(60 // period, size=30) + (state + 1) % period
+        return [((1 - ending) / 30, to, state % 6, False) for to in onward] + [(ending, 0, -5, True)]
+
+    world = MDP.from_table([[outcomes(state)] for state in range(60)], time_limit=time_limit)
+    (P, R), total = oracle.chain(world, np.ones((60, 1))), np.zeros(60)
+    for _ in range(time_limit):
+        total = R + P @ total
+    assert scores(world, np.zeros((1, 60, 1))) == pytest.approx(total[0], rel=1e-10)
+
+
+def test_scores_that_take_long_are_left_out_of_reports_and_can_be_interrupted(monkeypatch):
+    world, q = tabrl.world("gridworld", size=200), np.zeros((2, 200 * 200, 4))
+    monkeypatch.setattr("tabrl.planning.grading.SCORE_EFFORT", 100_000)
+    assert np.isnan(quick_scores(world, q)).all()
+    assert quick_scores("cliff", [solve("cliff").q]) == -13
+
+    def interrupted(world, chances, effort, stop):
+        if chances[0, 0] == 1:
+            raise KeyboardInterrupt
+        return score(world, chances, effort, stop)  # it would take a minute
+
+    q[0, 0, 0] = 1
+    monkeypatch.setattr("tabrl.planning.grading.score", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        scores(world, q, workers=2)

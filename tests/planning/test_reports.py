@@ -40,7 +40,7 @@ def test_an_unreachable_goal_is_reported(gamma):
 
 
 def test_a_report_leaves_out_a_score_that_takes_long(monkeypatch):
-    monkeypatch.setattr("tabrl.planning.solution.REPORT_EFFORT", 100)
+    monkeypatch.setattr("tabrl.planning.solution.BEST_SCORE_EFFORT", 100)
     best = solve("FrozenLake-v1")
     assert "Best score: left out" in str(best)
     assert best.best_score == best.to_dict()["best_score"] == pytest.approx(0.744190)

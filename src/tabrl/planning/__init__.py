@@ -2,7 +2,7 @@
 
 from tabrl.planning.evaluation import Evaluation, evaluate
 from tabrl.planning.fact_sheet import Facts, facts
-from tabrl.planning.grading import Grades, grade, scores
+from tabrl.planning.grading import Grades, grade, quick_scores, scores
 from tabrl.planning.graph import can_end, reachable
 from tabrl.planning.history import Sweep
 from tabrl.planning.policies import greedy, policy_table
@@ -24,6 +24,7 @@ __all__ = [
     "grade",
     "greedy",
     "policy_table",
+    "quick_scores",
     "reachable",
     "route",
     "scores",

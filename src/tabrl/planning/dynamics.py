@@ -1,16 +1,19 @@
 """A world as the solvers read it: its outcomes, and each action's expected reward and chance of ending."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tabrl.kernel import kernel
+from tabrl.kernel import inline, kernel
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.model.checks import number
+from tabrl.model.checks import discount
+from tabrl.planning.memory import remembered
 
 ROUNDING = float(np.finfo(np.float64).eps)
 HIGHEST_GAMMA_WITH_BASELINE = 0.999  # above it, the baseline is so large that it costs more digits than it saves
+
+Index = int | np.integer[Any]  # cast to an unsigned type where it spares compiled code the check for a negative index
 
 
 class Dynamics(NamedTuple):
@@ -30,7 +33,14 @@ class Dynamics(NamedTuple):
     ending: Floats  # (pairs,), the chance that the episode ends
     gamma: float
     baseline: float
-    most_outcomes: int = 0  # of any one action
+    most_outcomes: int = 0  # of any legal action, as are the next two
+    least_ending: float = 0.0
+    most_ending: float = 0.0
+
+
+def gamma_for(world: MDP, gamma: float | None) -> float:
+    """The one that a user gave, checked, or else the world's own."""
+    return world.gamma if gamma is None else discount(gamma)
 
 
 def dynamics_of(world: MDP, gamma: float, use_baseline: bool = True) -> Dynamics:
@@ -38,8 +48,18 @@ def dynamics_of(world: MDP, gamma: float, use_baseline: bool = True) -> Dynamics
     outcomes = world.first, world.next_state.view(np.uint32), world.probability, world.terminated
     reward, ending = np.empty((2, len(world.first) - 1))
     baseline = usual / (1 - gamma) if usual else 0.0
-    dynamics = Dynamics(world.n_states, world.n_actions, *outcomes, reward, ending, gamma, baseline)
-    return dynamics._replace(most_outcomes=_sum_up(dynamics, world.reward, usual))
+    known = world.n_states, world.n_actions, *outcomes, reward, ending, gamma, baseline
+    return Dynamics(*known, *_sum_up(Dynamics(*known), world.reward, usual, world.episodic))
+
+
+@remembered
+def undiscounted(world: MDP) -> Dynamics:
+    return dynamics_of(world, 1.0)
+
+
+def carried(dynamics: Dynamics) -> tuple[float, float]:
+    """The least and the most of a change in all values that reaches an action's value."""
+    return dynamics.gamma * max(1 - dynamics.most_ending, 0), dynamics.gamma * max(1 - dynamics.least_ending, 0)
 
 
 def onward(dynamics: Dynamics) -> tuple[Ints, Ints]:
@@ -87,10 +107,13 @@ def by_state(dynamics: Dynamics, for_pairs: Floats) -> Floats:
     return for_pairs.reshape(dynamics.n_states, dynamics.n_actions)
 
 
-def true_values(world: MDP, dynamics: Dynamics, values: Floats) -> Floats:
+def has_action(dynamics: Dynamics) -> Bools:
+    return dynamics.first[dynamics.n_actions :: dynamics.n_actions] > dynamics.first[: -1 : dynamics.n_actions]
+
+
+def true_values(dynamics: Dynamics, values: Floats) -> Floats:
     """Put the baseline back. A state with no action is worth nothing."""
-    has_action = world.first[world.n_actions :: world.n_actions] > world.first[: -1 : world.n_actions]
-    return np.where(has_action, values + dynamics.baseline, 0.0)
+    return np.where(has_action(dynamics), values + dynamics.baseline, 0.0)
 
 
 def at_start(world: MDP, values: Floats) -> float:
@@ -103,18 +126,19 @@ def any_action(table: Bools) -> Bools:
     return table @ np.ones(table.shape[1], np.bool_)  # several times quicker than any(axis=1) on short rows
 
 
-def discount(world: MDP, gamma: float | None) -> float:
-    return number("gamma", world.gamma if gamma is None else gamma, 0, 1)
+@inline
+def action_value(dynamics: Dynamics, pair: Index, values: Floats) -> float:
+    future, pair = 0.0, np.uint32(pair)
+    for outcome in range(np.uint32(dynamics.first[pair]), np.uint32(dynamics.first[pair + 1])):
+        onward = dynamics.chance[outcome] * values[dynamics.successor[outcome]]
+        future += 0.0 if dynamics.most_ending and dynamics.terminated[outcome] else onward
+    return float(dynamics.reward[pair] + dynamics.gamma * future)
 
 
 @kernel
 def _fill_action_values(dynamics: Dynamics, values: Floats, q: Floats) -> None:
     for pair in range(len(q)):
-        future = 0.0
-        for outcome in range(dynamics.first[pair], dynamics.first[pair + 1]):
-            if not dynamics.terminated[outcome]:
-                future += dynamics.chance[outcome] * values[dynamics.successor[outcome]]
-        q[pair] = dynamics.reward[pair] + dynamics.gamma * future
+        q[pair] = action_value(dynamics, pair, values)
 
 
 def _usual_reward(world: MDP) -> float:
@@ -126,17 +150,19 @@ def _usual_reward(world: MDP) -> float:
 
 
 @kernel
-def _sum_up(dynamics: Dynamics, reward: Floats, usual: float) -> int:
-    most_outcomes = 0
+def _sum_up(dynamics: Dynamics, reward: Floats, usual: float, episodic: bool) -> tuple[int, float, float]:
+    """Fill in each action's expected reward and chance of ending, and return the last fields of `Dynamics`."""
+    most_outcomes, least_ending, most_ending = 0, 1.0, 0.0
     for pair in range(len(dynamics.reward)):
         begin, end = np.uint32(dynamics.first[pair]), np.uint32(dynamics.first[pair + 1])
         expected = size = ending = 0.0
         for outcome in range(begin, end):
-            chance, terminated = dynamics.chance[outcome], dynamics.terminated[outcome]
+            chance, terminated = dynamics.chance[outcome], episodic and dynamics.terminated[outcome]
             share = chance * (reward[outcome] - (dynamics.baseline if terminated else usual))
-            expected, size, ending = expected + share, size + abs(share), ending + chance * terminated
+            expected, size, ending = expected + share, size + abs(share), ending + (chance if terminated else 0.0)
         if abs(expected) < 2 * ROUNDING * size:  # a fair bet must not pass for an endless source of reward
             expected = 0.0
         dynamics.reward[pair], dynamics.ending[pair] = expected if begin < end else -np.inf, ending
         most_outcomes = max(most_outcomes, dynamics.first[pair + 1] - dynamics.first[pair])
-    return int(most_outcomes)
+        least_ending, most_ending = min(least_ending, ending if begin < end else 1.0), max(most_ending, ending)
+    return int(most_outcomes), float(least_ending), float(most_ending)

@@ -11,7 +11,8 @@ from tabrl.model.arrays import Floats
 from tabrl.model.checks import whole
 from tabrl.planning import scoring
 from tabrl.planning.chains import worth_of
-from tabrl.planning.dynamics import action_values, at_start, discount, dynamics_of, true_values
+from tabrl.planning.dynamics import Dynamics, action_values, at_start, dynamics_of, gamma_for, true_values
+from tabrl.planning.elimination import Worth
 from tabrl.planning.history import History, Sweep
 from tabrl.planning.policies import policy_table
 from tabrl.worlds import model_of
@@ -19,14 +20,29 @@ from tabrl.worlds import model_of
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Evaluation:
-    """At γ = 1, a value is infinite where reward piles up forever, and NaN where the total never settles."""
+    """Each figure is worked out when first read.
+
+    At γ = 1, a value is infinite where reward piles up forever, and NaN where the total never settles.
+    """
 
     world: MDP
     gamma: float
     policy: Floats  # (states, actions), the chance of each action, exploration included
-    values: Floats  # (states,)
-    q: Floats  # (states, actions), -inf for an illegal action
-    loops: bool  # whether, in a world where episodes can end, one may go on forever
+
+    @cached_property
+    def values(self) -> Floats:
+        """(states,)"""
+        return true_values(self._dynamics, self._worth.values)
+
+    @cached_property
+    def q(self) -> Floats:
+        """(states, actions), with -inf for an illegal action."""
+        return action_values(self._dynamics, self._worth.values) + self._dynamics.baseline
+
+    @property
+    def loops(self) -> bool:
+        """Whether, in a world where episodes can end, one may go on forever."""
+        return self.world.episodic and bool(self._worth.loops[self.world.start > 0].any())
 
     @property
     def start_value(self) -> float:
@@ -35,12 +51,12 @@ class Evaluation:
     @cached_property
     def score(self) -> float:
         """The expected return, undiscounted, within `world.episode_cap` steps."""
-        return scoring.score(self.world, dynamics_of(self.world, 1.0), self.policy)
+        return scoring.score(self.world, self.policy)
 
     @property
     def quick_score(self) -> float:
         """For reports: `score`, or NaN where working it out would take more than about a second."""
-        return scoring.score(self.world, dynamics_of(self.world, 1.0), self.policy, scoring.REPORT_EFFORT / 5)
+        return scoring.score(self.world, self.policy, scoring.SCORE_EFFORT)
 
     def sweeps(self, count: int) -> tuple[Sweep, ...]:
         """How iterative policy evaluation gets here (Sutton & Barto, 4.1): zeros, then `count` synchronous sweeps."""
@@ -56,6 +72,14 @@ class Evaluation:
     def __repr__(self) -> str:
         return f"<Evaluation on {self.world.name}: start value {self.start_value:.6g} at gamma {self.gamma:g}>"
 
+    @cached_property
+    def _dynamics(self) -> Dynamics:
+        return dynamics_of(self.world, self.gamma)
+
+    @cached_property
+    def _worth(self) -> Worth:
+        return worth_of(self._dynamics, self.policy)
+
 
 def evaluate(world: Any, policy: Any, gamma: float | None = None, *, epsilon: float = 0.0) -> Evaluation:
     """Solve a policy's Bellman equations. `gamma` defaults to the world's own.
@@ -64,13 +88,4 @@ def evaluate(world: Any, policy: Any, gamma: float | None = None, *, epsilon: fl
     share of steps take a random legal action instead.
     """
     model = model_of(world)
-    dynamics, chances = dynamics_of(model, discount(model, gamma)), policy_table(model, policy, epsilon)
-    worth = worth_of(dynamics, chances)
-    return Evaluation(
-        world=model,
-        gamma=dynamics.gamma,
-        policy=chances,
-        values=true_values(model, dynamics, worth.values),
-        q=action_values(dynamics, worth.values) + dynamics.baseline,
-        loops=model.episodic and bool(worth.loops[model.start > 0].any()),
-    )
+    return Evaluation(world=model, gamma=gamma_for(model, gamma), policy=policy_table(model, policy, epsilon))

@@ -1,10 +1,12 @@
 """The optimum to within rounding: a head start by sweeps, then policy iteration."""
 
+from tabrl.model import MDP
 from tabrl.model.arrays import Ints
 from tabrl.planning.dynamics import best_of, by_state, dynamics_of
+from tabrl.planning.in_place import Threshold
 from tabrl.planning.iteration import modified_policy_iteration
+from tabrl.planning.memory import remembered
 from tabrl.planning.policy_iteration import Attempt, Problem, optimum
-from tabrl.planning.sweeps import Threshold
 
 SMALL = 1_000  # with no more states than this, policy iteration takes a moment from any start
 HEAD_START_SWEEPS = 3_000
@@ -13,6 +15,11 @@ NEARLY_UNDISCOUNTED = 1 - 1e-6
 
 def exact_optimum(problem: Problem) -> Attempt:
     return optimum(problem, short_sighted(problem) if problem.world.n_states <= SMALL else head_start(problem))
+
+
+@remembered
+def remembered_optimum(world: MDP, gamma: float) -> Attempt:
+    return exact_optimum(Problem(world, dynamics_of(world, gamma), epsilon=0.0))
 
 
 def short_sighted(problem: Problem) -> Ints:

@@ -13,7 +13,7 @@ from tabrl import views, worlds
 from tabrl.model import MDP, Cell
 from tabrl.model.arrays import Bools
 from tabrl.planning import scoring
-from tabrl.planning.dynamics import dynamics_of, is_deterministic, sample_of
+from tabrl.planning.dynamics import is_deterministic, sample_of
 from tabrl.planning.graph import reachable
 from tabrl.planning.policies import policy_table
 
@@ -140,7 +140,7 @@ def _with_model(known: Facts, world: MDP) -> Facts:
         deterministic=is_deterministic(world),
         slip=_slip(world),
         can_end=can_end,
-        best_score=scoring.best_score(world, scoring.REPORT_EFFORT),
+        best_score=scoring.best_score(world, scoring.BEST_SCORE_EFFORT),
         random_reward_chance=_random_chance(world, possible & (world.reward > 0)),
         random_end_chance=_random_chance(world, possible & world.terminated & ~hazard),
         notes=known.notes if can_end else [*known.notes, endless],
@@ -196,7 +196,7 @@ def _random_chance(world: MDP, wanted: Bools) -> float:
     if not wanted.any():
         return 0.0
     quest = replace(world, reward=wanted.astype(float), terminated=world.terminated | wanted, noise=None)
-    chance = scoring.score(quest, dynamics_of(quest, 1.0), policy_table(quest, "random"), scoring.REPORT_EFFORT)
+    chance = scoring.score(quest, policy_table(quest, "random"), scoring.SCORE_EFFORT)
     return min(chance, 1.0)
 
 

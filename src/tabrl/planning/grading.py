@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
+from threading import Event
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,13 +13,17 @@ from tabrl.cores import available_cores
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats
 from tabrl.model.checks import whole
-from tabrl.planning.chains import worth_of_each
-from tabrl.planning.dynamics import by_state, discount, dynamics_of
-from tabrl.planning.exact import exact_optimum
-from tabrl.planning.graph import reachable
+from tabrl.planning.bounds import error_bound
+from tabrl.planning.chains import entangled_worth
+from tabrl.planning.dynamics import at_start, by_state, dynamics_of, gamma_for
+from tabrl.planning.elimination import Worth, eliminate
+from tabrl.planning.exact import remembered_optimum
+from tabrl.planning.flow import total_reward
+from tabrl.planning.graph import endless_states, reachable
+from tabrl.planning.memory import remembered
 from tabrl.planning.policies import checked_tables, greedy_tables
-from tabrl.planning.policy_iteration import FAINTEST, TIE, Attempt, Problem
-from tabrl.planning.scoring import score
+from tabrl.planning.policy_iteration import FAINTEST, TIE, Problem
+from tabrl.planning.scoring import SCORE_EFFORT, score
 from tabrl.planning.solution import Solution
 from tabrl.planning.solver import exact_solution
 from tabrl.worlds import model_of
@@ -26,9 +31,8 @@ from tabrl.worlds import model_of
 Part = TypeVar("Part")
 
 OUTCOMES_PER_BATCH = 100_000  # small enough to stay in the processor's cache, and for Ctrl-C to be heard
-DISCOUNTS_REMEMBERED = 8
-
-_optima: WeakKeyDictionary[MDP, dict[float, Attempt]] = WeakKeyDictionary()
+FLOW_SWEEPS = 100  # passes over the model, which is about what solving a policy's equations costs
+PLAINLY = 1e-6  # a regret above this share of the stakes is no tie
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,26 +54,13 @@ def grade(world: Any, q: Any, gamma: float | None = None, workers: int | None = 
     loop where the best policy finishes. At γ = 1, a run whose total reward never settles is worth -inf.
     """
     model = model_of(world)
-    tables, dynamics = checked_tables(model, q, ndim=3), dynamics_of(model, discount(model, gamma))
-    problem = Problem(model, dynamics, epsilon=0.0)
-    best, starts = _remembered_optimum(problem), np.flatnonzero(model.start)
-    best_values, best_sizes, best_loops = best.worth.at(starts)
-
-    def grade_batch(batch: Floats) -> tuple[Any, ...]:
-        chances, diverged = greedy_tables(model, batch)
-        values, sizes, loops = worth_of_each(dynamics, chances, starts).at(starts)
-        lost = ~np.isfinite(values)
-        shortfall = np.where(lost, np.inf, best_values - np.where(lost, 0.0, values))
-        matches = ~lost & (shortfall <= TIE * (sizes + best_sizes + FAINTEST)) & (best_loops | ~loops)
-        value = (np.where(lost, -np.inf, values) * model.start[starts]).sum(axis=1) + dynamics.baseline
-        regret = (np.where(matches, 0.0, np.maximum(shortfall, 0.0)) * model.start[starts]).sum(axis=1)
-        value[diverged] = regret[diverged] = np.nan
-        return value, regret, matches.all(axis=1) & ~diverged, np.any(loops, axis=1) & model.episodic, diverged
-
-    columns = zip(*_in_batches(grade_batch, model, tables, workers), strict=True)
-    grades = Grades(exact_solution(problem, best), *map(np.concatenate, columns))
-    if grades.optimal.any() and best_sizes.min() < FAINTEST and _discount_hides_rewards(problem):
-        milder = grade(model, tables[grades.optimal], dynamics.gamma**0.5, workers)
+    tables, gamma = checked_tables(model, q, ndim=3), gamma_for(model, gamma)
+    grader = Grader(model, gamma)
+    best = exact_solution(grader.problem, grader.best, _error_bound(model, gamma))
+    grades = Grades(best, *map(np.concatenate, zip(*_in_batches(grader.grade, model, tables, workers), strict=True)))
+    faint = grader.best_at_starts.sizes.min() < FAINTEST
+    if faint and grades.optimal.any() and _discount_hides_rewards(grader.problem):
+        milder = grade(model, tables[grades.optimal], gamma**0.5, workers)
         grades.optimal[grades.optimal.copy()] = milder.optimal
     return grades
 
@@ -77,22 +68,97 @@ def grade(world: Any, q: Any, gamma: float | None = None, workers: int | None = 
 def scores(world: Any, q: Any, workers: int | None = None) -> Floats:
     """For each table, its greedy policy's expected return, undiscounted, within the episode cap; NaN if it diverged."""
     model = model_of(world)
-    tables, dynamics = checked_tables(model, q, ndim=3), dynamics_of(model, 1.0)
-
-    def score_batch(batch: Floats) -> Floats:
-        chances, diverged = greedy_tables(model, batch)
-        return np.where(diverged, np.nan, [score(model, dynamics, policy) for policy in chances])
-
-    return np.concatenate(_in_batches(score_batch, model, tables, workers))
+    return _scores(model, checked_tables(model, q, ndim=3), workers, np.inf)
 
 
-def _remembered_optimum(problem: Problem) -> Attempt:
-    """Checkpoints and sweeps grade in one world again and again, and solving it can cost more than the grading."""
-    known, gamma = _optima.get(problem.world, {}), problem.dynamics.gamma
-    if gamma not in known:
-        known = dict([*known.items(), (gamma, exact_optimum(problem))][-DISCOUNTS_REMEMBERED:])
-        _optima[problem.world] = known
-    return known[gamma]._replace(actions=known[gamma].actions.copy())  # the caller gets these, and may change them
+def quick_scores(world: Any, q: Any, workers: int | None = None) -> Floats:
+    """For reports: `scores`, or NaN for every table if that would take more than about a second."""
+    model = model_of(world)
+    tables = checked_tables(model, q, ndim=3)
+    return _scores(model, tables, workers, 2 * SCORE_EFFORT / max(len(tables), 2))
+
+
+def _scores(world: MDP, tables: Floats, workers: int | None, effort: float) -> Floats:
+    given_up = Event()
+
+    def score_batch(batch: Floats, stop: Event) -> Floats:
+        found = np.full(len(batch), np.nan)
+        if not given_up.is_set():
+            chances, diverged = greedy_tables(world, batch)
+            for run in np.flatnonzero(~diverged):
+                found[run] = score(world, chances[run], effort, stop)
+                if np.isnan(found[run]):
+                    given_up.set()
+                    break
+        return found
+
+    found = np.concatenate(_in_batches(score_batch, world, tables, workers))
+    return np.full(len(found), np.nan) if given_up.is_set() else found
+
+
+class Grader:
+    """Measures policies against a world's optimum at one discount."""
+
+    def __init__(self, world: MDP, gamma: float) -> None:
+        self.problem = Problem(world, dynamics_of(world, gamma), epsilon=0.0)
+        self.best, self.starts = remembered_optimum(world, gamma), np.flatnonzero(world.start)
+        self.best_at_starts = self.best.worth.at(self.starts)
+        self._last: tuple[object, Worth] = None, self.best_at_starts  # a batch of policies, and their worth
+
+    def grade(self, tables: Floats, stop: Event) -> tuple[Any, ...]:
+        """The arrays of `Grades`."""
+        (world, dynamics, _), best = self.problem, self.best_at_starts
+        chances, diverged = greedy_tables(world, tables)
+        key, (last_key, worth) = (len(chances), np.packbits(chances > 0).tobytes()), self._last
+        if key != last_key:  # where no run has found a reward, all have one policy
+            self._last = key, (worth := self._worth_at_starts(chances, stop))
+        values, sizes, loops = worth
+        lost, start = ~np.isfinite(values), world.start[self.starts]
+        shortfall = np.where(lost, np.inf, best.values - np.where(lost, 0.0, values))
+        matches = ~lost & (shortfall <= TIE * (sizes + best.sizes + FAINTEST)) & (best.loops | ~loops)
+        value = (np.where(lost, -np.inf, values) * start).sum(axis=1) + dynamics.baseline
+        regret = (np.where(matches, 0.0, np.maximum(shortfall, 0.0)) * start).sum(axis=1)
+        value[diverged] = regret[diverged] = np.nan
+        return value, regret, matches.all(axis=1) & ~diverged, np.any(loops, axis=1) & world.episodic, diverged
+
+    def _worth_at_starts(self, chances: Floats, stop: Event) -> Worth:
+        dynamics, starts = self.problem.dynamics, self.starts
+        everywhere, done = eliminate(dynamics, chances, starts)
+        worth = everywhere.at(starts)
+        for run in np.flatnonzero(~done):
+            if stop.is_set():
+                break
+            found = self._plainly_worse(chances[run]) or entangled_worth(dynamics, chances[run], starts).at(starts)
+            worth.values[run], worth.sizes[run], worth.loops[run] = found
+        return worth
+
+    def _plainly_worse(self, chances: Floats) -> Worth | None:
+        """A policy that is far from optimal needs only its mean over the starts, which spares the rest of the world.
+
+        Each start is given the mean regret. Returns None if the policy may be optimal, or this would take long.
+        """
+        (world, dynamics, _), best = self.problem, self.best_at_starts
+        if dynamics.gamma == 1:
+            return None
+        scale, effort = float(best.sizes.min()), FLOW_SWEEPS * len(world.reward)
+        value = total_reward(dynamics, chances, world.start, self._stakes, scale=scale, effort=effort)
+        regret = at_start(world, self.best.worth.values) - value
+        if not regret > PLAINLY * (self._stakes[self.starts] + best.sizes + FAINTEST).max():
+            return None
+        loops = endless_states(world, chances > 0)[1][self.starts] if world.episodic else best.loops
+        return Worth(best.values - regret, best.sizes, loops)
+
+    @cached_property
+    def _stakes(self) -> Floats:
+        """No policy does better than the best, or worse than by repeating the worst of all actions."""
+        dynamics = self.problem.dynamics
+        repeated = dynamics.reward / (1 - dynamics.gamma * (1 - dynamics.ending))
+        return abs(self.best.worth.values).clip(min=-repeated.min(where=repeated > -np.inf, initial=0.0))
+
+
+@remembered
+def _error_bound(world: MDP, gamma: float) -> float:
+    return error_bound(Problem(world, dynamics_of(world, gamma), epsilon=0.0), remembered_optimum(world, gamma))
 
 
 def _discount_hides_rewards(problem: Problem) -> bool:
@@ -102,11 +168,15 @@ def _discount_hides_rewards(problem: Problem) -> bool:
     return 0 < dynamics.gamma < 0.99 and bool((rewards > 0).any())
 
 
-def _in_batches(work: Callable[[Floats], Part], world: MDP, tables: Floats, workers: int | None) -> list[Part]:
+def _in_batches(work: Callable[[Floats, Event], Part], world: MDP, tables: Floats, workers: int | None) -> list[Part]:
     workers = available_cores() if workers is None else whole("workers", workers, 1)
     size = 1 + OUTCOMES_PER_BATCH // len(world.reward)
     batches = [tables[begin : begin + size] for begin in range(0, max(len(tables), 1), size)]
+    stop = Event()
     if len(batches) == 1 or workers == 1:
-        return [work(batch) for batch in batches]
+        return [work(batch, stop) for batch in batches]
     with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(work, batches))
+        try:
+            return list(pool.map(lambda batch: work(batch, stop), batches))
+        finally:
+            stop.set()  # after Ctrl-C, the pool still waits for the batches that have begun

@@ -6,8 +6,9 @@ import numpy as np
 
 from tabrl.kernel import kernel
 from tabrl.model import MDP
-from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning.dynamics import Dynamics, action_values, any_action, by_state, dynamics_of, onward
+from tabrl.model.arrays import Bools, Floats, Ints, offsets
+from tabrl.planning.dynamics import Dynamics, action_values, any_action, by_state, onward, undiscounted
+from tabrl.planning.memory import remembered
 from tabrl.worlds import model_of
 
 NEVER = np.iinfo(np.int64).max
@@ -22,10 +23,14 @@ class Links(NamedTuple):
 
 def reachable(world: Any) -> Bools:
     """For each state, whether some episode can be in it with a choice to make."""
-    model = model_of(world)
-    pairs, successors = onward(dynamics_of(model, 1.0))
-    links = linking(pairs // model.n_actions, successors, model.n_states)
-    steps, _ = _spread(links, model.start > 0, np.ones((model.n_states, 1), np.bool_))
+    return _reachable(model_of(world)).copy()
+
+
+@remembered
+def _reachable(world: MDP) -> Bools:
+    pairs, successors = onward(undiscounted(world))
+    links = linking(pairs // world.n_actions, successors, world.n_states)
+    steps, _ = _spread(links, world.start > 0, np.ones((world.n_states, 1), np.bool_))
     return steps < NEVER
 
 
@@ -40,18 +45,19 @@ def steps_to(world: MDP, outcomes: Bools) -> Floats:
     """From each state, the fewest steps that can bring about one of these outcomes; infinite if none can."""
     seeds = np.zeros(world.n_states, np.bool_)
     seeds[(np.searchsorted(world.first, np.flatnonzero(outcomes), "right") - 1) // world.n_actions] = True
-    steps, _ = _spread(arrivals(dynamics_of(world, 1.0)), seeds, world.legal)
+    steps, _ = _spread(arrivals(world), seeds, world.legal)
     return np.where(steps < NEVER, steps + 1.0, np.inf)
 
 
-def arrivals(dynamics: Dynamics) -> Links:
+@remembered
+def arrivals(world: MDP) -> Links:
     """For each state, the pairs that can lead to it."""
-    pairs, successors = onward(dynamics)
-    return linking(successors, pairs, dynamics.n_states)
+    pairs, successors = onward(undiscounted(world))
+    return linking(successors, pairs, world.n_states)
 
 
 def linking(sources: Ints, targets: Ints, n_sources: int) -> Links:
-    first = np.append(0, np.bincount(sources, minlength=n_sources).cumsum())
+    first = offsets(np.bincount(sources, minlength=n_sources))
     return Links(first, targets[np.argsort(sources, kind="stable")].astype(np.uint32, copy=False))
 
 
@@ -79,9 +85,10 @@ def heading_out(dynamics: Dynamics, links: Links, havens: Bools, allowed: Bools)
     return np.where(closer, steps_left, np.inf).argmin(axis=1), found
 
 
-def endless_states(dynamics: Dynamics, taken: Bools) -> tuple[Bools, Bools]:
+def endless_states(world: MDP, taken: Bools) -> tuple[Bools, Bools]:
     """Where the actions taken can never end the episode, and where they may lead to such a state."""
-    links, ends = arrivals(dynamics), taken & (by_state(dynamics, dynamics.ending) > 0)
+    dynamics = undiscounted(world)
+    links, ends = arrivals(world), taken & (by_state(dynamics, dynamics.ending) > 0)
     stuck = _spread(links, any_action(ends), taken)[0] == NEVER
     return stuck, _spread(links, stuck, taken)[0] < NEVER
 

@@ -35,7 +35,7 @@ class History:
         self.check_room(len(self.sweeps) + 1)
         legal, q = legal_actions(dynamics), action_values(dynamics, values)
         greedy = near_best(legal, q, 1e-12 * abs(values[np.isfinite(values)]).max(initial=0))
-        values, change = true_values(self.world, dynamics, values), np.nan
+        values, change = true_values(dynamics, values), np.nan
         if self.sweeps:
             moved = values != self.sweeps[-1].values
             change = float(abs(values[moved] - self.sweeps[-1].values[moved]).max(initial=0))

@@ -132,7 +132,7 @@ def _made_safe(problem: Problem, current: Attempt, watch: Watcher) -> Attempt:
     dynamics, legal = problem.dynamics, problem.world.legal
     safe = current
     if not problem.epsilon:  # exploration ends an episode wherever anything does, and never lets one idle
-        links = graph.arrivals(dynamics)
+        links = graph.arrivals(problem.world)
         free = by_state(dynamics, dynamics.reward) == 0
         idling = graph.avoiding(links, ~any_action(free), free)
         idles = any_action(idling)
@@ -164,7 +164,7 @@ def _check_endless_states(problem: Problem, safe: Attempt) -> None:
         q, sizes = action_values(dynamics, stopping.values), stakes(dynamics, stopping)
         even = endless[:, np.newaxis] & (q >= stopping.values[:, np.newaxis] - TIE * sizes)
         even &= by_state(dynamics, dynamics.ending) == 0
-        settles = ~any_action(graph.avoiding(graph.arrivals(dynamics), ~any_action(even), even))
+        settles = ~any_action(graph.avoiding(graph.arrivals(problem.world), ~any_action(even), even))
     if not settles.all():
         raise InputError(
             f"At gamma 1, state {world.state_name(int(settles.argmin()))} of {world.name} has no value: the episode "
@@ -190,6 +190,6 @@ def _finishing(problem: Problem, best: Attempt) -> Attempt:
     if problem.epsilon or not problem.world.episodic or not loops.any():
         return best
     tied = tied_for_best(dynamics, best.worth, NOISE)
-    leaving, leaves = graph.heading_out(dynamics, graph.arrivals(dynamics), ~loops, tied)
+    leaving, leaves = graph.heading_out(dynamics, graph.arrivals(problem.world), ~loops, tied)
     change = loops & leaves
     return attempt(problem, np.where(change, leaving, best.actions)) if change.any() else best

@@ -1,10 +1,9 @@
 """One path through a world, to draw on a map."""
 
 import heapq
-import math
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,12 +11,11 @@ from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning import graph
-from tabrl.planning.dynamics import dynamics_of
 from tabrl.planning.policies import greedy
 from tabrl.worlds import model_of
 
 GOES_ON, ENDS, ENDS_AT_HAZARD = range(3)
-Place = tuple[int, int]  # a state, and one of those three
+KINDS = 3  # a place is numbered state x KINDS + one of those three
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,19 @@ class Route:
     states: Ints
     actions: Ints
     loops: bool
+
+
+class Moves(NamedTuple):
+    """Where a policy can go in one step. Those from state s lie at `first[s]:first[s + 1]`."""
+
+    first: Ints
+    action: Ints
+    place: Ints
+    surprise: Floats  # -log(chance)
+
+    def leaving(self, state: int) -> Iterator[tuple[int, int, float]]:
+        span = slice(self.first[state], self.first[state + 1])
+        return zip(self.action[span].tolist(), self.place[span].tolist(), self.surprise[span].tolist(), strict=True)
 
 
 def route(world: Any, table: Any, start: int | None = None) -> Route:
@@ -41,7 +52,7 @@ def route(world: Any, table: Any, start: int | None = None) -> Route:
 
 
 def route_of(world: MDP, chances: Floats, start: int | None = None) -> Route:
-    stuck, loops = graph.endless_states(dynamics_of(world, 1.0), chances > 0)
+    stuck, loops = graph.endless_states(world, chances > 0)
     if start is None:
         start = int(np.argmax(world.start + (loops & (world.start > 0))))
     elif start not in range(world.n_states) or not world.legal[int(start)].any():
@@ -50,48 +61,55 @@ def route_of(world: MDP, chances: Floats, start: int | None = None) -> Route:
     if not loops[start]:
         undecided = ((chances > 0) == world.legal).all(axis=1) & (world.legal.sum(axis=1) > 1)
         # The search is longest for an untrained table, which has no route to show.
-        states, actions = ([start], []) if undecided[start] else _likeliest_path(world, chances, start, None)
+        states, actions = ([start], []) if undecided[start] else _likeliest_path(_moves(world, chances), start, None)
         known = int(np.append(undecided[states[:-1]], True).argmax())
         return Route(np.array(states[: known + 1]), np.array(actions[:known], np.int64), loops=False)
-    states, actions = _likeliest_path(world, chances, start, stuck)
+    moves = _moves(world, chances)
+    states, actions = _likeliest_path(moves, start, stuck)
     visited = set(states[:-1])
     while states[-1] not in visited:
         visited.add(states[-1])
-        steps = _steps(world, chances, states[-1])
-        (state, _), action = max(steps, key=lambda step: (step[0][0] != states[-1], steps[step]))
-        states.append(state)
+        action, place, _ = min(moves.leaving(states[-1]), key=lambda move: (move[1] // KINDS == states[-1], move[2]))
+        states.append(place // KINDS)
         actions.append(action)
     return Route(np.array(states), np.array(actions), loops=True)
 
 
-def _likeliest_path(world: MDP, chances: Floats, start: int, goals: Bools | None) -> tuple[list[int], list[int]]:
-    """Dijkstra's search, for one of the goals or else for the episode's end."""
-    came_by: dict[Place, tuple[int, int]] = {}
-    frontier = [(False, 0.0, (start, GOES_ON), start, 0)]
+def _likeliest_path(moves: Moves, start: int, goals: Bools | None) -> tuple[list[int], list[int]]:
+    """Dijkstra's search, for one of the goals or else for the episode's end. SciPy's would take longer to import."""
+    came_by: dict[int, tuple[float, int, int]] = {}  # for each place: the surprise, and the state and action before it
+    frontier, settled = [(False, 0.0, start * KINDS)], set()
     while True:
-        _, surprise, place, previous, action = heapq.heappop(frontier)
-        state, ended = place
-        if place in came_by or (ended and goals is not None):
+        _, surprise, place = heapq.heappop(frontier)
+        state, ended = divmod(place, KINDS)
+        if place in settled or (ended and goals is not None):
             continue
-        came_by[place] = previous, action
+        settled.add(place)
         if ended or (goals is not None and goals[state]):
             break
-        for (onward, action), chance in _steps(world, chances, state).items():
-            heapq.heappush(frontier, (onward[1] == ENDS_AT_HAZARD, surprise - math.log(chance), onward, state, action))
+        for action, onward, more in moves.leaving(state):
+            if onward not in settled:
+                way, known = (surprise + more, state, action), came_by.get(onward)
+                if not known or way[0] < known[0]:
+                    heapq.heappush(frontier, (onward % KINDS == ENDS_AT_HAZARD, way[0], onward))
+                if not known or way < known:
+                    came_by[onward] = way
     states, actions = [state], []
-    while place != (start, GOES_ON):
-        previous, action = came_by[place]
+    while place in came_by:
+        _, previous, action = came_by[place]
         states.append(previous)
         actions.append(action)
-        place = previous, GOES_ON
+        place = previous * KINDS
     return states[::-1], actions[::-1]
 
 
-def _steps(world: MDP, chances: Floats, state: int) -> dict[tuple[Place, int], float]:
-    steps: dict[tuple[Place, int], float] = defaultdict(float)
-    for action in np.flatnonzero(chances[state]).tolist():
-        first = int(world.first[state * world.n_actions + action])
-        for outcome, (probability, next_state, _, terminated) in enumerate(world.outcomes(state, action), first):
-            end = ENDS if world.hazard is None or not world.hazard[outcome] else ENDS_AT_HAZARD
-            steps[(next_state, end if terminated else GOES_ON), action] += chances[state, action] * probability
-    return steps
+def _moves(world: MDP, chances: Floats) -> Moves:
+    """Outcomes of one action that lead to one place are one move."""
+    lengths, taken = np.diff(world.first), np.flatnonzero(chances)
+    pair, outcome = np.repeat(taken, lengths[taken]), np.flatnonzero(np.repeat(chances.ravel() > 0, lengths))
+    ending = ENDS if world.hazard is None else np.where(world.hazard[outcome], ENDS_AT_HAZARD, ENDS)
+    place = KINDS * world.next_state[outcome] + np.where(world.terminated[outcome], ending, GOES_ON)
+    _, earliest, move = np.unique(pair * KINDS * world.n_states + place, return_index=True, return_inverse=True)
+    chance, kept = np.bincount(earliest[move], chances.flat[pair] * world.probability[outcome]), np.sort(earliest)
+    state, action = np.divmod(pair[kept], world.n_actions)
+    return Moves(np.searchsorted(state, np.arange(world.n_states + 1)), action, place[kept], -np.log(chance[kept]))

@@ -1,16 +1,14 @@
-"""Bellman equations laid out for sweeping: one row for each action, and a copy of the policy's rows side by side."""
+"""Bellman equations laid out for sweeping: a row for each action, or for each state's chosen action."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tabrl.kernel import inline, kernel
-from tabrl.model.arrays import Floats, Ints
-from tabrl.planning.dynamics import Dynamics
+from tabrl.model.arrays import Floats, Ints, offsets
+from tabrl.planning.dynamics import Dynamics, Index
 
 LONGEST_UNROLLED = 6
-
-Index = int | np.integer[Any]  # cast to an unsigned type where it spares compiled code the check for a negative index
 
 
 class Rows(NamedTuple):
@@ -27,27 +25,27 @@ class Rows(NamedTuple):
     gamma: float
 
 
-def lay_out(dynamics: Dynamics, solve_staying: bool) -> tuple[Rows, Rows]:
-    """The rows of all pairs, and room for one row a state.
+def rows_of_pairs(dynamics: Dynamics, solve_staying: bool) -> Rows:
+    """In a state with no action, the first row is worth nothing."""
+    rows = _room(dynamics, pairs_in_row=1)
+    _fill(dynamics, solve_staying, rows)
+    return rows
 
-    With `solve_staying`, a row is solved for its own state's value, so that staying put costs no sweeps. That changes
-    what a sweep does, but not the optimum.
-    """
-    longest, count, terms, gamma = dynamics.most_outcomes, len(dynamics.reward), len(dynamics.successor), dynamics.gamma
-    if longest <= LONGEST_UNROLLED and longest * count <= 3 * terms:
-        pairs, policy = _padded(count, longest, gamma), _padded(dynamics.n_states, longest, gamma)
+
+def room_for_policy(dynamics: Dynamics) -> Rows:
+    """A row for each state, long enough for any of its actions."""
+    return _room(dynamics, pairs_in_row=dynamics.n_actions)
+
+
+def _room(dynamics: Dynamics, pairs_in_row: int) -> Rows:
+    longest, pairs = dynamics.most_outcomes, len(dynamics.reward)
+    count, first = pairs // pairs_in_row, np.empty(0, np.uint32)
+    if longest <= LONGEST_UNROLLED and longest * pairs <= 3 * len(dynamics.successor):
+        padded, terms = (0,) * longest, count * longest
     else:
-        lengths = np.diff(dynamics.first)
-        pairs, policy = _ragged(lengths, gamma), _ragged(lengths.reshape(dynamics.n_states, -1).max(axis=1), gamma)
-    if (
-        not solve_staying
-        and len(pairs.weight) == terms
-        and not dynamics.ending.any()
-        and dynamics.reward.min() > -np.inf
-    ):
-        return pairs._replace(successor=dynamics.successor, weight=dynamics.chance, reward=dynamics.reward), policy
-    _fill(dynamics, solve_staying, pairs)
-    return pairs, policy
+        first = offsets(np.diff(dynamics.first).reshape(count, pairs_in_row).max(axis=1)).astype(np.uint32)
+        padded, terms = (), first[-1]
+    return Rows(padded, first, np.empty(terms, np.uint32), np.empty(terms), np.empty(count), dynamics.gamma)
 
 
 @inline
@@ -57,6 +55,29 @@ def row_value(rows: Rows, row: Index, values: Floats) -> float:
     for offset in range(length):
         future += float(rows.weight[begin + offset] * values[rows.successor[begin + offset]])
     return float(rows.reward[row] + rows.gamma * future)
+
+
+@inline
+def fill_row(dynamics: Dynamics, state: int, action: int, solve_staying: bool, rows: Rows, row: Index) -> None:
+    """With `solve_staying`, the row is solved for its own state's value, so that staying put costs no sweeps.
+
+    That changes what a sweep does, but not the optimum.
+    """
+    pair, (begin, room), stay = np.uint32(state * dynamics.n_actions + action), _place(rows, row), 0.0
+    source, length = np.uint32(dynamics.first[pair]), dynamics.first[pair + 1] - dynamics.first[pair]
+    for offset in range(room):
+        successor, weight = state, 0.0
+        if offset < length:
+            successor = dynamics.successor[source + offset]
+            weight = 0.0 if dynamics.terminated[source + offset] else dynamics.chance[source + offset]
+            if solve_staying and successor == state:
+                stay, weight = stay + dynamics.gamma * weight, 0.0
+        rows.successor[begin + offset], rows.weight[begin + offset] = successor, weight
+    rows.reward[row] = dynamics.reward[pair]
+    if stay:
+        rows.reward[row] /= 1 - stay
+        for offset in range(room):
+            rows.weight[begin + offset] /= 1 - stay
 
 
 @inline
@@ -77,39 +98,11 @@ def _place(rows: Rows, row: Index) -> tuple[Index, Index]:
     return np.int64(rows.first[row]), np.int64(rows.first[row + 1] - rows.first[row])
 
 
-def _padded(count: int, length: int, gamma: float) -> Rows:
-    terms = count * length
-    return Rows(
-        (0,) * length, np.empty(0, np.uint32), np.empty(terms, np.uint32), np.empty(terms), np.empty(count), gamma
-    )
-
-
-def _ragged(lengths: Ints, gamma: float) -> Rows:
-    first = np.append(0, lengths.cumsum()).astype(np.uint32)
-    return Rows((), first, np.empty(first[-1], np.uint32), np.empty(first[-1]), np.empty(len(lengths)), gamma)
-
-
 @kernel
 def _fill(dynamics: Dynamics, solve_staying: bool, rows: Rows) -> None:
     for state in range(dynamics.n_states):
-        acts = False
+        begin = state * dynamics.n_actions
         for action in range(dynamics.n_actions):
-            pair = np.uint32(state * dynamics.n_actions + action)
-            (begin, room), stay = _place(rows, pair), 0.0
-            source, length = np.uint32(dynamics.first[pair]), dynamics.first[pair + 1] - dynamics.first[pair]
-            for offset in range(room):
-                successor, weight = state, 0.0
-                if offset < length:
-                    successor = dynamics.successor[source + offset]
-                    weight = 0.0 if dynamics.terminated[source + offset] else dynamics.chance[source + offset]
-                    if solve_staying and successor == state:
-                        stay, weight = stay + dynamics.gamma * weight, 0.0
-                rows.successor[begin + offset], rows.weight[begin + offset] = successor, weight
-            rows.reward[pair] = dynamics.reward[pair]
-            acts |= dynamics.reward[pair] > -np.inf
-            if stay:
-                rows.reward[pair] /= 1 - stay
-                for offset in range(room):
-                    rows.weight[begin + offset] /= 1 - stay
-        if not acts:
-            rows.reward[state * dynamics.n_actions] = 0.0
+            fill_row(dynamics, state, action, solve_staying, rows, np.uint32(begin + action))
+        if dynamics.first[begin] == dynamics.first[begin + dynamics.n_actions]:
+            rows.reward[begin] = 0.0

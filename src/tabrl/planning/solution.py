@@ -13,7 +13,7 @@ from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning.dynamics import at_start
 from tabrl.planning.history import Sweep
-from tabrl.planning.scoring import REPORT_EFFORT, best_score
+from tabrl.planning.scoring import BEST_SCORE_EFFORT, best_score
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,7 +101,7 @@ class Solution:
         """For reports: `best_score`, or NaN where working it out would take more than a few seconds."""
         if "best_score" in vars(self):
             return self.best_score
-        return best_score(self.world, REPORT_EFFORT)
+        return best_score(self.world, BEST_SCORE_EFFORT)
 
     @cached_property
     def _comparison(self) -> tuple[Floats, Bools]:

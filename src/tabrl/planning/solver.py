@@ -16,8 +16,8 @@ from tabrl.planning.dynamics import (
     ROUNDING,
     Dynamics,
     action_values,
-    discount,
     dynamics_of,
+    gamma_for,
     is_deterministic,
     legal_actions,
     near_best,
@@ -25,10 +25,11 @@ from tabrl.planning.dynamics import (
 )
 from tabrl.planning.elimination import Worth
 from tabrl.planning.history import MOST_SWEEPS, History
+from tabrl.planning.in_place import Threshold
 from tabrl.planning.policies import checked_actions
 from tabrl.planning.policy_iteration import FAINTEST, Attempt, Problem, attempt, optimum, tied_for_best
 from tabrl.planning.solution import Solution
-from tabrl.planning.sweeps import Sweeper, Threshold
+from tabrl.planning.synchronous import Synchronous
 from tabrl.worlds import model_of
 
 METHODS = ("auto", "value-iteration", "policy-iteration", "modified-policy-iteration", "backward-induction")
@@ -55,7 +56,8 @@ def solve(
     """
     model, tolerance = model_of(world), number("tolerance", tolerance, 0)
     method = _chosen(method, horizon, first_policy, flag("history", history))
-    dynamics = dynamics_of(model, discount(model, gamma), method not in ("value-iteration", "backward-induction"))
+    gamma = gamma_for(model, gamma)
+    dynamics = dynamics_of(model, gamma, method not in ("value-iteration", "backward-induction"))
     problem, kept = Problem(model, dynamics, number("epsilon", epsilon, 0, 1)), History(model, history)
     if method == "backward-induction":
         solution = _backward_induction(problem, horizon, kept)
@@ -73,16 +75,16 @@ def solve(
     return replace(solution, method=solution.method if method == "auto" else method, history=tuple(kept.sweeps))
 
 
-def exact_solution(problem: Problem, best: Attempt) -> Solution:
+def exact_solution(problem: Problem, best: Attempt, bound: float | None = None) -> Solution:
     world, dynamics, epsilon = problem
     return Solution(
         world=world,
         gamma=dynamics.gamma,
         epsilon=epsilon,
         method="policy-iteration",
-        values=true_values(world, dynamics, best.worth.values),
-        policy=best.actions,
-        error_bound=error_bound(problem, best),
+        values=true_values(dynamics, best.worth.values),
+        policy=best.actions.copy(),
+        error_bound=error_bound(problem, best) if bound is None else bound,
         _compare_actions=partial(_compare_exactly, dynamics, best.worth),
     )
 
@@ -108,7 +110,7 @@ def _quickest(problem: Problem, tolerance: float) -> Solution:
         return exact_solution(problem, exact.exact_optimum(problem))
     unkept, guide = History(world, wanted=False), None
     if epsilon and world.n_states <= MOST_GUIDED:  # exploring sweeps carry news slowly, so begin near the answer
-        guide = attempt(problem, exact.exact_optimum(problem._replace(epsilon=0.0)).actions)
+        guide = attempt(problem, exact.remembered_optimum(world, dynamics.gamma).actions)
     estimates = _estimates(problem, tolerance, guide.worth.values if guide else None)
     solution = _converge(problem, estimates, tolerance, exact.HEAD_START_SWEEPS, unkept)
     if guide:  # where every value has rounded to zero, only the guide knows the way
@@ -168,7 +170,7 @@ def _converge(
         gamma=dynamics.gamma,
         epsilon=epsilon,
         method="modified-policy-iteration",
-        values=true_values(world, dynamics, values),
+        values=true_values(dynamics, values),
         policy=estimate.actions,
         error_bound=error,
         _compare_actions=partial(_compare_actions, dynamics, values, estimate.actions, error),
@@ -182,13 +184,13 @@ def _backward_induction(problem: Problem, horizon: int | None, kept: History) ->
     most = min(MOST_STEPS, MOST_CHOICES // world.n_states)
     steps = whole("horizon", world.time_limit if horizon is None else horizon, 1, most)
     kept.check_room(steps + 1)
-    sweeper, error = Sweeper(dynamics, epsilon, np.zeros(world.n_states)), 0.0
+    sweeper, error = Synchronous(dynamics, epsilon, np.zeros(world.n_states)), 0.0
     policies = np.empty((steps, world.n_states), np.min_scalar_type(-world.n_actions))
     kept.add(dynamics, sweeper.values)
     for step in reversed(range(steps)):
-        sweeper.improve()
+        change = sweeper.improve()
         policies[step] = sweeper.actions
-        error = dynamics.gamma * error + 4 * ROUNDING * float(abs(sweeper.values).max())
+        error = dynamics.gamma * error + 4 * ROUNDING * change.size
         kept.add(dynamics, sweeper.values)
     return Solution(
         world=world,

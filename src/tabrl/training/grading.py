@@ -9,6 +9,7 @@ from tabrl.kernel import kernel
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints, Records
 from tabrl.planning import Grades, evaluate, grade, reachable
+from tabrl.planning.memory import remembered
 from tabrl.training.runs import CHECKPOINT, Runs
 from tabrl.training.setup import Setup
 
@@ -39,7 +40,12 @@ def grade_runs(setup: Setup, runs: Runs, world: MDP, workers: int | None) -> Gra
 
 
 def true_values(setup: Setup, world: MDP) -> Floats:
-    return evaluate(world, setup.tables["policy"], setup.settings.gamma).values
+    return _policy_values(world, setup.settings.gamma, setup.tables["policy"].astype(float).tobytes()).copy()
+
+
+@remembered
+def _policy_values(world: MDP, gamma: float, policy: bytes) -> Floats:
+    return evaluate(world, np.frombuffer(policy).reshape(world.legal.shape), gamma).values
 
 
 def prediction_errors(setup: Setup, runs: Runs, world: MDP) -> Floats:

@@ -1,6 +1,6 @@
-"""The two sweeps of dynamic programming: one improves the policy, the other evaluates it.
+"""Gauss-Seidel sweeps, in which a state reads the values that the same sweep has already changed.
 
-States go in blocks of neighbouring numbers. A sweep in place skips a block until a value that it reads has moved.
+States go in blocks of neighbouring numbers. A sweep skips a block until a value that it reads has moved.
 """
 
 from typing import NamedTuple
@@ -9,9 +9,10 @@ import numpy as np
 
 from tabrl.kernel import inline, kernel
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning.dynamics import Dynamics
+from tabrl.planning.dynamics import Dynamics, Index
 from tabrl.planning.graph import Links, linking
-from tabrl.planning.rows import Index, Rows, copy_row, lay_out, row_value
+from tabrl.planning.rows import Rows, copy_row, room_for_policy, row_value, rows_of_pairs
+from tabrl.planning.synchronous import Change
 
 BLOCK = 32  # states
 STRETCH = 64  # blocks
@@ -37,55 +38,49 @@ class Threshold(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Several sweeps in one direction. They read `old` and write `new`, which are one array if they work in place."""
+    """A sweep that improves the policy, then some that evaluate it. In place, `old` and `new` are one array."""
 
     old: Floats
     new: Floats
     movements: Floats  # for each sweep, the sum of the largest change in each block that moved
-    improves: bool  # whether the first sweep improves the policy; the others evaluate it
     backward: bool = False
     threshold: Threshold = Threshold(np.inf, 0.0)
     stride: float = 1.0  # in evaluation, a value goes this many times as far as its equation asks
 
 
-class Sweeper:
+class InPlace:
     """Values and a policy, and the sweeps that change them."""
 
-    def __init__(self, dynamics: Dynamics, epsilon: float, values: Floats, in_place: bool = False) -> None:
-        blocks = -(-dynamics.n_states // BLOCK)
-        unread = Links(np.zeros(blocks + 1, np.int64), np.empty(0, np.uint32))
-        readers = _readers(dynamics, blocks) if in_place else unread
-        rows = lay_out(dynamics, solve_staying=in_place and not epsilon)
+    def __init__(self, dynamics: Dynamics, epsilon: float, values: Floats, sweeps: float) -> None:
         self.values, self.previous = values.copy(), np.empty_like(values)
         self.actions = np.full(dynamics.n_states, -1)
-        self.sweeps = 0.0  # how many have been made, counting only the share of blocks visited
-        self._plan = Plan(dynamics.n_actions, epsilon, *rows, self.actions, readers, *np.ones((2, blocks), np.bool_))
+        self.sweeps = sweeps  # how many have been made, counting only the share of blocks visited
+        rows = rows_of_pairs(dynamics, solve_staying=not epsilon), room_for_policy(dynamics)
+        blocks = -(-dynamics.n_states // BLOCK)
+        stale = np.ones((2, blocks), np.bool_)
+        self._plan = Plan(dynamics.n_actions, epsilon, *rows, self.actions, _readers(dynamics, blocks), *stale)
 
-    def improve(self) -> None:
-        """Give every state its best action and that action's value, reading only the previous values."""
-        self._synchronous(improves=True)
-
-    def evaluate(self) -> None:
-        """Give every state its current action's value, reading only the previous values."""
-        self._synchronous(improves=False)
-
-    def in_place(self, evaluations: int, backward: bool, threshold: Threshold, stride: float) -> Floats:
+    def sweep(self, evaluations: int, backward: bool, threshold: Threshold, stride: float) -> Floats:
         """Improve once, then evaluate. Returns how far values moved in each sweep."""
         movements = np.zeros(1 + evaluations)
         with np.errstate(over="ignore", invalid="ignore"):
-            visited = _sweep(self._plan, Batch(self.values, self.values, movements, True, backward, threshold, stride))
+            visited = _sweep(self._plan, Batch(self.values, self.values, movements, backward, threshold, stride))
         self.sweeps += visited / len(self._plan.to_improve) + SKIPPING_COST * len(movements)
         return movements
+
+    def improve(self) -> Change:
+        """One synchronous sweep over all states, which is what error bounds rest on."""
+        self.revisit_all()
+        self.values, self.previous = self.previous, self.values
+        _sweep(self._plan, Batch(self.previous, self.values, np.zeros(1)))
+        self.sweeps += 1
+        self.revisit_all()
+        change = np.subtract(self.values, self.previous, out=self.previous)
+        return Change(change.min(), change.max(), max(self.values.max(), -self.values.min()))
 
     def revisit_all(self) -> None:
         self._plan.to_improve.fill(True)
         self._plan.to_evaluate.fill(True)
-
-    def _synchronous(self, improves: bool) -> None:
-        self.revisit_all()
-        self.values, self.previous = self.previous, self.values
-        _sweep(self._plan, Batch(self.previous, self.values, np.zeros(1), improves))
-        self.sweeps += 1
 
 
 @kernel
@@ -94,7 +89,7 @@ def _sweep(plan: Plan, batch: Batch) -> int:
     blocks, visited = len(plan.to_improve), 0
     for lead in range(0, blocks + STRETCH * len(batch.movements), STRETCH):
         for sweep in range(len(batch.movements)):
-            improves, begin = batch.improves and sweep == 0, lead - STRETCH * sweep
+            improves, begin = sweep == 0, lead - STRETCH * sweep
             stale = plan.to_improve if improves else plan.to_evaluate
             for turn in range(max(begin, 0), min(begin + STRETCH, blocks)):
                 block = blocks - 1 - turn if batch.backward else turn
