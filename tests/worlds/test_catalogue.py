@@ -11,7 +11,8 @@ from references import REFERENCES
 
 import tabrl
 from tabrl import InputError
-from tabrl.worlds import Grid, catalogue, to_arrays
+from tabrl.worlds import Grid, catalogue, register, to_arrays
+from tabrl.worlds.registry import entries
 
 every_world = pytest.mark.parametrize("entry", catalogue(), ids=lambda entry: entry.name)
 
@@ -93,6 +94,24 @@ def test_the_seed_alone_decides_a_generated_world(name):
 def test_a_world_past_the_limit_is_refused_before_it_is_built(name, option):
     with pytest.raises(InputError, match="too large"):
         tabrl.world(name, **{option: 10**9})
+
+
+def test_a_new_world_needs_no_checks_of_its_own():
+    @register("My hall")
+    def hall(length: int = 5):
+        return Grid(rows=["S" + "." * length + "G"]) if length else None
+
+    try:
+        assert (
+            tabrl.world("My hall", length=2.0).n_states
+            == gymnasium.make("tabrl/MyHall-v0").unwrapped.world.n_states - 3
+        )
+        with pytest.raises(InputError, match="length must be a whole number"):
+            tabrl.world("my_hall", length="far")
+        with pytest.raises(InputError, match="must return a Grid or an MDP"):
+            tabrl.world("my-hall", length=0)
+    finally:
+        del entries()["my-hall"], gymnasium.registry["tabrl/MyHall-v0"]
 
 
 def test_a_wrong_name_gets_a_suggestion():

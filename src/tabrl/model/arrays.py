@@ -29,3 +29,8 @@ def offsets(counts: Ints | Bools) -> Ints:
     first = np.zeros(counts.size + 1, np.int64)
     first[1:] = counts.ravel()
     return np.cumsum(first, out=first)
+
+
+def owners(first: Ints) -> Ints:
+    """For each item, the number of the run that it lies in. With a model's `first`, that is each outcome's pair."""
+    return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))

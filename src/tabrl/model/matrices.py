@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tabrl.errors import InputError, unknown
-from tabrl.model.arrays import Floats, Ints, hand_over, offsets
+from tabrl.model.arrays import Floats, Ints, hand_over, offsets, owners
 from tabrl.model.checks import brief, whole
 from tabrl.model.limits import check_size
 from tabrl.model.transitions import entering_an_end, start_distribution, state_called
@@ -30,7 +30,7 @@ def read_matrices(P: Any, R: Any, start: Any, axes: str, terminal: Any, state_na
     acting = np.ones(n_states, bool)
     acting[_terminal_states(terminal, n_states, state_names)] = False
     first = offsets(counts)
-    state = np.repeat(np.arange(n_states, dtype=np.int32), np.diff(first[::n_actions]))
+    state = owners(first[::n_actions])
     if not (live := (probability != 0) & (reward != -np.inf) & acting[state]).all():
         first = offsets(live)[first]
         state, next_state, probability, reward = state[live], next_state[live], probability[live], reward[live]
@@ -145,7 +145,7 @@ def _rewards(R: Any, axes: str, shape: tuple[int, int], counts: Ints, next_state
         raise InputError(f"R must have as many states and actions as P: {shape[0]:,} and {shape[1]:,}.")
     if not len(next_state):
         return np.zeros(0)
-    pair = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+    pair = owners(offsets(counts))
     rewards = stack[pair, next_state] if _is_sparse(stack) else stack[*np.divmod(pair, shape[1]), next_state]
     return np.asarray(rewards, np.float64).ravel()
 

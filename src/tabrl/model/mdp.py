@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tabrl.errors import unknown
-from tabrl.model.arrays import Bools, Floats, Ints, hand_over
+from tabrl.model.arrays import Bools, Floats, Ints, hand_over, owners
 from tabrl.model.layout import Layout
 from tabrl.model.matrices import from_pairs, read_matrices
 from tabrl.model.observations import Encoder, counting_encoder, position_name
@@ -152,6 +152,10 @@ class MDP:
         span = slice(self.first[pair], self.first[pair + 1])
         columns = (self.probability, self.next_state, self.reward, self.terminated)
         return list(zip(*(column[span].tolist() for column in columns), strict=True))
+
+    def origins(self) -> Ints:
+        """(outcomes,): the state that each one leaves."""
+        return owners(self.first[:: self.n_actions])
 
     def state_name(self, state: int) -> str:
         if self.state_names:

@@ -12,7 +12,7 @@ from tabrl.model.source import Source
 from tabrl.worlds.grids import Grid, build, with_map
 from tabrl.worlds.gym.blackbox import BlackBox, World
 from tabrl.worlds.options import SHARED, check_options, read_words
-from tabrl.worlds.registry import entries
+from tabrl.worlds.registry import entries, standard_name
 from tabrl.worlds.world_files import READERS, read_world
 
 if TYPE_CHECKING:
@@ -67,9 +67,8 @@ def _find(spec: Any, options: dict[str, Any]) -> tuple[World | Grid, tuple[str, 
     if isinstance(spec, MDP | BlackBox | Grid):
         check_options(spec.name, options, {})
         return spec, ()
-    if isinstance(spec, str) and (entry := entries().get(spec.lower().replace("_", "-"))):
-        check_options(entry.name, options, entry.options)
-        return _with_details(entry.make(**options), name=entry.name), ()
+    if isinstance(spec, str) and (entry := entries().get(standard_name(spec))):
+        return _with_details(entry.made_with(options), name=entry.name), ()
     if isinstance(spec, os.PathLike) or (isinstance(spec, str) and _names_a_file(spec)):
         return read_world(Path(spec), options), ()
 

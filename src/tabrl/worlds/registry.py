@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
+from tabrl.errors import InputError
 from tabrl.model import MDP
+from tabrl.model.checks import brief, whole
 from tabrl.worlds import builtin
 from tabrl.worlds.grids import Grid
-from tabrl.worlds.options import defaults_of
+from tabrl.worlds.options import check_options, defaults_of
 
 Maker = TypeVar("Maker", bound=Callable[..., MDP | Grid])
 
@@ -27,6 +29,15 @@ class Entry:
     def options(self) -> dict[str, Any]:
         """Each of the world's own options, with its default."""
         return defaults_of(self.make)
+
+    def made_with(self, options: dict[str, Any]) -> MDP | Grid:
+        """The world, once the options are seen to be of the right kinds. `make` has only their ranges to check."""
+        check_options(self.name, options, self.options)
+        kinds = inspect.get_annotations(self.make)
+        counts = {name: whole(name, value) for name, value in options.items() if kinds.get(name) in (int, "int")}
+        if not isinstance(made := self.make(**options | counts), MDP | Grid):
+            raise InputError(f"The function registered as {self.name} must return a Grid or an MDP, not {brief(made)}.")
+        return made
 
     @property
     def gymnasium_id(self) -> str:
@@ -45,12 +56,19 @@ _entries: dict[str, Entry] = {}
 def register(name: str) -> Callable[[Maker], Maker]:
     """List a function that makes a world. Its parameters are the options, and its docstring opens with the summary."""
 
+    name = standard_name(name)
+
     def add(make: Maker) -> Maker:
         _entries[name] = Entry(name, (inspect.getdoc(make) or "").partition("\n")[0], make)
         _entries[name].offer_to_gymnasium()
         return make
 
     return add
+
+
+def standard_name(name: str) -> str:
+    """Case does not matter, and nor does the mark between words."""
+    return name.lower().replace("_", "-").replace(" ", "-")
 
 
 def catalogue() -> list[Entry]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from tabrl.errors import InputError
 from tabrl.model import MDP
-from tabrl.model.arrays import Floats, Ints
+from tabrl.model.arrays import Floats, Ints, owners
 from tabrl.model.transitions import arrange, entering_an_end, start_distribution, state_called
 from tabrl.worlds.options import SHARED
 from tabrl.worlds.spreadsheets import TRUTHS, Sheet, read_sheet
@@ -61,7 +61,7 @@ def read_csv(path: Path, start: Any = None) -> MDP:
 
 
 def write_csv(world: MDP, file: BinaryIO) -> None:
-    state, action = np.divmod(np.repeat(np.arange(world.legal.size), np.diff(world.first)), world.n_actions)
+    state, action = np.divmod(owners(world.first), world.n_actions)
     states, actions = _labels(world.state_names, world.n_states), _labels(world.action_names, world.n_actions)
     blanks = [""] * (len(state) - 1)
     columns: dict[str, Any] = {

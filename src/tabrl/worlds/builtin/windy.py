@@ -1,7 +1,6 @@
 """The windy grid (Sutton & Barto, Example 6.5 and Exercises 6.9 and 6.10)."""
 
-from tabrl.worlds.grids import Grid
-from tabrl.worlds.grids.description import EIGHT_MOVES, FOUR_MOVES
+from tabrl.worlds.grids import EIGHT_MOVES, FOUR_MOVES, Grid
 from tabrl.worlds.registry import register
 
 

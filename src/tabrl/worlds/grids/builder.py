@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabrl.model import MDP, Cell, Layout
-from tabrl.model.arrays import Bools, Ints, hand_over, offsets
+from tabrl.model.arrays import Bools, Ints, hand_over, offsets, owners
 from tabrl.model.limits import check_size
 from tabrl.worlds.grids.description import KINDS, MOVES, Grid, Tile
 
@@ -114,7 +114,7 @@ def _outcomes(grid: Grid, cells: Cells, branches: list[dict[Step, float]]) -> Co
     @cache
     def origin() -> Ints:
         """The state that each outcome leaves. It is large, and only the rarer rules need it."""
-        return np.repeat(np.arange(len(role), dtype=np.int32), np.diff(first[:: len(branches)]))
+        return owners(first[:: len(branches)])
 
     own_reward = cells.each(lambda tile: grid.step_reward if tile.reward is None else tile.reward, float)
     jump, teleport = cells.links(lambda tile: tile.jump), cells.links(lambda tile: tile.teleport)

@@ -80,8 +80,8 @@ def _chances(outcomes: Any) -> dict[Hashable, float]:
 
 def _reachable(model: MDP) -> Bools:
     n, going_on = model.n_states, ~model.terminated
-    origin = np.repeat(np.arange(n), np.diff(model.first[:: model.n_actions]))
-    links = csr_array((np.ones(going_on.sum()), (origin[going_on], model.next_state[going_on])), shape=(n, n))
+    ends = model.origins()[going_on], model.next_state[going_on]
+    links = csr_array((np.ones(going_on.sum()), ends), shape=(n, n))
     return np.isfinite(csgraph.dijkstra(links, indices=np.flatnonzero(model.start), min_only=True))
 
 

@@ -14,8 +14,7 @@ from tabrl.model import MDP, Cell
 from tabrl.model.checks import brief, number
 from tabrl.worlds.builtin.cliff import cliff
 from tabrl.worlds.builtin.lake import lake_rules
-from tabrl.worlds.grids import Grid, build
-from tabrl.worlds.grids.maps import with_map
+from tabrl.worlds.grids import Grid, build, with_map
 
 ACTION_NAMES = {
     "FrozenLakeEnv": ("left", "down", "right", "up"),
@@ -92,7 +91,6 @@ def described(model: MDP, env: Any) -> MDP:
     entered = layout.cells.ravel()[model.next_state]
     if (np.isin(entered, [Cell.HOLE, Cell.GOAL]) != model.terminated).any():
         return model  # the table was edited, and the map no longer shows it
-    origin = np.repeat(np.arange(model.n_states), np.diff(model.first[:: model.n_actions]))
     if isinstance(env, FrozenLakeEnv):
-        return replace(model, layout=layout, hazard=(entered == Cell.HOLE) & (origin != model.next_state))
+        return replace(model, layout=layout, hazard=(entered == Cell.HOLE) & (model.origins() != model.next_state))
     return replace(model, layout=layout, hazard=(model.next_state == env.start_state_index) & (model.reward <= -100))
