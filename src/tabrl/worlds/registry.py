@@ -34,7 +34,8 @@ class Entry:
         """The world, once the options are seen to be of the right kinds. `make` has only their ranges to check."""
         check_options(self.name, options, self.options)
         kinds = inspect.get_annotations(self.make)
-        counts = {name: whole(name, value) for name, value in options.items() if kinds.get(name) in (int, "int")}
+        changed = [name for name, value in options.items() if value is not self.options[name]]
+        counts = {name: whole(name, options[name]) for name in changed if kinds.get(name) in (int, "int")}
         if not isinstance(made := self.make(**options | counts), MDP | Grid):
             raise InputError(f"The function registered as {self.name} must return a Grid or an MDP, not {brief(made)}.")
         return made

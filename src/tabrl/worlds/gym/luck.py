@@ -36,13 +36,14 @@ class Luck:
     def seed(self, env: Env, seed: int) -> None:
         """Seed the generators that `reset(seed=)` may miss. Call it only inside the `with`."""
         seeds, inner = random.Random(seed), env.unwrapped
-        attributes = [value for layer in layers(env) for value in vars(layer).values()]
-        for each in (inner.np_random, inner.action_space, *attributes):
+        held = [inner.np_random, inner.action_space]  # first, because asking for np_random may create it
+        held += [value for layer in layers(env) for value in vars(layer).values()]
+        for each in held:
             if isinstance(each, np.random.Generator):
                 each.bit_generator.state = type(each.bit_generator)(seeds.getrandbits(32)).state
             elif isinstance(each, np.random.RandomState | random.Random | gymnasium.Space):
                 each.seed(seeds.getrandbits(32))
-        _seed_globals(seeds.getrandbits(32))
+        _seed_globals(seed)
 
     def _swap(self) -> None:
         waiting, self._set_aside = self._set_aside, (random.getstate(), np.random.get_state(legacy=False))
