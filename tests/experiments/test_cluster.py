@@ -92,10 +92,12 @@ def test_results_are_the_same_bit_for_bit_with_a_user_s_own_code(cluster, tmp_pa
 
     class Unreadable(jobs[-1]["world"][1].__class__):
         def step(self, action):
-            raise FileNotFoundError("prizes.txt")
+            if action:  # not the first action, which is tried here before any work is sent
+                raise FileNotFoundError("prizes.txt")
+            return super().step(action)
 
     with pytest.raises(tabrl.InputError, match=r"test_cluster.py, line \d+: FileNotFoundError: prizes"):
-        small_sweep(Unreadable(), cluster=cluster.client)
+        small_sweep(Unreadable(), cluster=cluster.client, epsilon=1)
 
 
 @pytest.mark.slow

@@ -39,6 +39,7 @@ except ImportError as error:
 
 CONNECT_SECONDS = 5
 RECOUNT_SECONDS = 1
+NOISY = ("distributed.client", "distributed.batched")  # their tracebacks would bury our one line
 CARRY_ON = "Run the same command to carry on"
 
 
@@ -48,9 +49,9 @@ def workers_of(cluster: Any, settings: Sequence[Setting]) -> Iterator[Crew]:
     parcel = pack(settings)
     with ExitStack() as stack:
         if not isinstance(cluster, distributed.Client):
-            log = logging.getLogger("distributed.client")  # it would bury our one line under its tracebacks
-            stack.callback(log.setLevel, log.level)
-            log.setLevel(logging.CRITICAL)
+            for log in map(logging.getLogger, NOISY):
+                stack.callback(log.setLevel, log.level)
+                log.setLevel(logging.CRITICAL)
             cluster = stack.enter_context(_connect(cluster))
         yield Workers(cluster, parcel)
 
@@ -67,6 +68,8 @@ def _connect(cluster: Any) -> Any:
 
 
 class Workers:
+    """The crew of a cluster."""
+
     def __init__(self, client: Any, parcel: bytes) -> None:
         self.client, self.task = client, _task_for_this_version()
         self._cores, self._counted = -1, -math.inf

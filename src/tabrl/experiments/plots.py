@@ -16,14 +16,16 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.ticker import SymmetricalLogLocator
 
 from tabrl.experiments.plan import written
 from tabrl.experiments.ranking import Ranking, Row, best_of_each
 from tabrl.model.arrays import Floats
 from tabrl.views import colours
-from tabrl.views.figures import new_figure
+from tabrl.views.figures import check_kind, new_figure
+from tabrl.views.fonts import add_fallback_fonts
 from tabrl.words import number
 
 Panel = Callable[[Axes], None]
@@ -58,6 +60,7 @@ def plot(rankings: Sequence[Ranking], figure: Figure | None) -> Figure:
         remarks.append(f"These are the first {len(panels)} of {len(every):,} panels; plot(world=...) draws one world.")
     with rc_context(PLAIN):
         figure = figure or new_figure(width, height)
+        check_kind(figure, Figure)
         figure.set_size_inches(width, height)
         for at, panel in enumerate(panels):
             left, bottom = at % across * WIDE + LEFT, (down - 1 - at // across) * TALL + BOTTOM + FOOT
@@ -66,6 +69,7 @@ def plot(rankings: Sequence[Ranking], figure: Figure | None) -> Figure:
         keys = [Line2D([], [], **style) for style in styles.values()]
         figure.legend(keys, list(styles), loc="upper center", ncols=keys_across, frameon=False)
         figure.text(0.5, FOOT / 2 / height, " ".join(remarks), color=colours.FAINT, ha="center")
+    add_fallback_fonts(figure)
     return figure
 
 
@@ -198,19 +202,23 @@ def _heat_map(rows: Sequence[Row], ranking: Ranking, x: str, y: str, ax: Axes) -
         means[cell] = row.mean.mean
 
     image = _shade(means, ranking, ax)
-    for (down, along), row in best.items():
-        if row.failed:
-            ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, hatch="//", color=colours.ROUTE, lw=0))
-        if max(means.shape) < MOST_TICKS:
+    if failed := [_outline(cell) for cell, row in best.items() if row.failed]:
+        ax.add_artist(PathPatch(Path.make_compound_path(*failed), fill=False, hatch="//", color=colours.ROUTE, lw=0))
+    if max(means.shape) < MOST_TICKS:
+        for (down, along), row in best.items():
             ink = colours.code(colours.ink_on(np.array(image.to_rgba(means[down, along], bytes=True)[:3], np.uint8)))
             words = "failed" if row.failed == row.runs else number(means[down, along])
             ax.text(along, down, words, ha="center", va="center", fontsize=8 - (len(columns) > 6), color=ink)
-    down, along = next(iter(best))
-    ax.add_artist(Rectangle((along - 0.5, down - 0.5), 1, 1, fill=False, color=colours.WARNING, lw=2, clip_on=False))
+    ax.add_artist(PathPatch(_outline(next(iter(best))), fill=False, color=colours.WARNING, lw=2, clip_on=False))
     for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
         _label(axis, range(len(options[name])), options[name])
     others = ", with other options at their best" if len(options) > 2 else ""
     ax.set(title=f"{rows[0].setting.agent} on {ranking.title}\nbest outlined{others}", xlabel=x, ylabel=y)
+
+
+def _outline(cell: tuple[int, int]) -> Path:
+    square = Path.unit_rectangle()
+    return Path(square.vertices + np.subtract(cell[::-1], 0.5), square.codes)
 
 
 def _shade(means: Floats, ranking: Ranking, ax: Axes) -> AxesImage:
