@@ -45,7 +45,7 @@ def test_a_syntax_error_has_its_line(check):
     assert only(check("x = 1\nif x\n    pass\n")) == ("crash", "fault", 2)
 
 
-@pytest.mark.parametrize("line", ["import not_installed_here", "int(input('Episodes? '))"])
+@pytest.mark.parametrize("line", ["import not_installed_here", "int(input('Episodes? '))", "open('data/maze.txt')"])
 def test_what_is_not_the_programs_fault_is_not_passed_either(check, line):
     found = check(f"{line}\n{GOOD}")
     assert (found.verdict, only(found)) == ("unverified", ("could-not-run", "note", 1))
@@ -222,6 +222,66 @@ def test_a_notebook_with_magics(check):
     found = check(notebook(first, "%%bash\nexit 1", last), "work.ipynb")
     assert only(found) == ("wrong-next-state", "fault", 9)
     assert found.findings[0].evidence[0].startswith("work.ipynb, code cell 3, line 9")
+
+
+UPDATE = "Q[s][a] += 0.1 * (r + 0.9 * max(Q[s2]) - Q[s][a])"
+TABLE = "[[0.0, 0.0] for _ in range(13)]"
+LIMITED = ("    while not done:\n", "    for _ in range(40):\n        if done: break\n")
+COUNTED = ("for _ in range(300):", "episode = 0\nwhile episode < 300:")
+SLIPS = {
+    "shared-rows": ("faulty", (TABLE, "[[0.0] * 2] * 13"), LIMITED),
+    "endless-loop": ("faulty", COUNTED),
+    "update-outside-loop": (
+        "faulty",
+        (f"        {UPDATE}\n        s = s2", f"        p, s = s, s2\n    s = p\n    {UPDATE}"),
+        ("< 0.1", "< 1"),
+        LIMITED,
+    ),
+    "table-forgotten": ("unverified", ("    s, done =", f"    Q = {TABLE}\n    s, done =")),
+    "prefers-worst": (
+        "unverified",
+        ("index(max(", "index(min("),
+        ("1 if a else -1", "1 if a else 2"),
+        ("== 12", ">= 11"),
+    ),
+    "stopped-early": ("correct", COUNTED, ("    s, done =", "    episode += 1e-9\n    s, done =")),
+}
+
+
+def edited(*edits):
+    source = GOOD
+    for old, new in edits:
+        assert old in source
+        source = source.replace(old, new)
+    return source
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("code", SLIPS)
+def test_a_slip_that_leaves_the_formula_right(check, code):
+    verdict, *edits = SLIPS[code]
+    found = check(edited(*edits), max_steps=20_000)
+    assert (found.verdict, found.codes("fault") or found.codes("note")[:1]) == (verdict, [code])
+
+
+@pytest.mark.slow
+def test_values_that_are_rounded_and_have_long_settled(check):
+    rounded = "Q[s][a] = round(Q[s][a] + 0.5 * (r + 0.9 * max(Q[s2]) - Q[s][a]), 4)"
+    found = check(edited((UPDATE, rounded)))
+    assert (found.verdict, found.alpha, found.gamma) == ("correct", 0.5, 0.9)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cell", "dtype", "faults"),
+    [("Q.loc[s, a]", "float64", []), ("Q.at[s, a]", "float32", []), ("Q.loc[s][a]", "float64", ["old-api"])],
+)
+def test_a_pandas_table(check, cell, dtype, faults):
+    pytest.importorskip("pandas", minversion="3")
+    frame = f"pandas.DataFrame(0, range(13), range(2), '{dtype}')"
+    edits = (TABLE, frame), ("Q[s][a]", cell), ("Q[s].index(max(Q[s]))", "Q.loc[s].idxmax()"), ("Q[s2]", "Q.loc[s2]")
+    found = check("import pandas\n" + edited(*edits), max_steps=1000)
+    assert (found.rule, found.alpha, found.gamma, found.codes("fault")) == ("q-learning", 0.1, 0.9, faults)
 
 
 def test_the_table_can_be_named(check):

@@ -57,10 +57,12 @@ class Explanation:
 
     @cached_property
     def with_future(self) -> Array:
+        """The updates that moved toward r + γ f."""
         return self.fit.matches(self.changes, self.targets, self.alphas)
 
     @cached_property
     def without_future(self) -> Array:
+        """Those that moved toward r alone."""
         return self.fit.matches(self.changes, self.bare_rewards[:, None], self.alphas)
 
     @cached_property
@@ -88,6 +90,7 @@ class Explanation:
 
     @cached_property
     def convincing(self) -> bool:
+        """Whether enough updates fit, in ways that no other rule would, to name this one."""
         changes = self.changes
         if not (self.looks_one_step or self.fit.subtracts) and np.isclose(self.alpha, 1).mean() > 0.5:
             return False  # a total of returns, kept in order to average them

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tabrl.diagnosis.checking.arrays import spread
-from tabrl.diagnosis.checking.lessons import hinted
 from tabrl.diagnosis.checking.record import UNKNOWN, Array, Hint
 from tabrl.diagnosis.checking.run import Run
 
 SAMPLE = 20_000
 FEWEST_CHOICES = 10
+ENOUGH_CHOICES = 150  # to tell how it chooses
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,8 @@ class Choices:
     def named_rates(self) -> list[tuple[Hint, Array]]:
         """Each number in the program that could be ε, with its value at each choice. Those compared to a draw lead."""
         hints = [*self.run.hints("threshold"), *self.run.hints("epsilon")]
-        rates = [(hint, self.values_of(hint, self.steps)) for hint in hints]
+        rates = [(hint, hint.at_steps(self.run.times[self.steps])) for hint in hints]
         return [(hint, rate.clip(0, 1)) for hint, rate in rates if rate.min() > -1 and rate.max() <= 1]
-
-    def values_of(self, hint: Hint, steps: Array) -> Array:
-        return hinted(hint, hint.steps, self.run.times[steps])
 
     def agrees_with(self, epsilon: Array) -> bool:
         expected = epsilon * self.chance
@@ -63,6 +60,12 @@ class Choices:
     def favours_the_best(self) -> bool:
         """Whether it strayed clearly less than an agent that ignores its table."""
         return bool((self.chance - self.strayed).sum() > 3.5 * np.sqrt((self.chance * (1 - self.chance)).sum()))
+
+    def favours_the_worst(self) -> bool:
+        """Whether it nearly always took a worst action, and far more often than luck would."""
+        worst = self.rows == self.rows.min(axis=1, keepdims=True)
+        taken = worst[np.arange(len(worst)), self.run.action[self.steps]] & self.strayed
+        return len(taken) >= ENOUGH_CHOICES and bool(taken.mean() > max(0.7, worst.mean() + 0.2))
 
     def _thirds(self) -> list[Array]:
         return np.array_split(np.arange(len(self.steps)), 3)

@@ -46,10 +46,12 @@ class Changes:
 
 
 class Fit(NamedTuple):
+    """An α and a γ."""
+
     gamma: float
     pace: str  # CONSTANT, AVERAGE, or the clock that α falls with
     alpha: float | None  # if constant
-    subtracts: bool
+    subtracts: bool  # the old value, as it should
 
     @property
     def sensible(self) -> bool:

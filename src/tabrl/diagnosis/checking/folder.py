@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rich.console import Group
+from rich.console import Console, Group
+from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
@@ -54,16 +56,10 @@ class Checks:
         counts = Counter(program.verdict for program in self.programs)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in STYLES if verdict in counts)
         table = Table(box=None, pad_edge=False)
-        for heading in ("Program", "Verdict", "Rule", "α", "γ", "Faults, or else notes"):
-            table.add_column(heading, overflow="fold")
+        for heading in ("Program", "Verdict", "Found"):
+            table.add_column(heading, overflow="fold", no_wrap=heading == "Verdict")
         for program in self.programs:
-            row, known = _row(program), [each for each in program.learners if each.rule]
-            methods = [
-                (each.rule, f"{each.alpha:.3g}" if each.alpha else "falls", f"{each.gamma:.4g}") for each in known
-            ]
-            columns = [Text("\n".join(str(method[at]) for method in methods)) for at in range(3)]
-            remarks = Text(row["faults"]) if row["faults"] else Text(row["notes"], "dim")
-            table.add_row(Text(program.file), Text(program.verdict, STYLES[program.verdict]), *columns, remarks)
+            table.add_row(Text(program.file), Text(program.verdict, STYLES[program.verdict]), _found(program))
         headline = Text(f"{many(len(self.programs), 'program')}: {tally}.", "bold")
         return Group(headline, Text(), table, Text("\nCheck one program on its own for the evidence and the fix."))
 
@@ -74,16 +70,16 @@ class Checks:
 
 
 def check_folder(folder: Path, options: Options) -> Checks:
-    paths = []
-    for path in _programs(folder):
-        paths.append(path)
-        if len(paths) > MOST_PROGRAMS:
-            raise InputError(f"{folder} holds more than {MOST_PROGRAMS:,} programs. Give one of its subfolders.")
+    paths = sorted(islice(_programs(folder), MOST_PROGRAMS + 1), key=Path.as_posix)
+    if len(paths) > MOST_PROGRAMS:
+        raise InputError(f"{folder} holds more than {MOST_PROGRAMS:,} programs. Give one of its subfolders.")
     if not paths:
         raise InputError(f"{folder} holds no .py or .ipynb file. Give a program, or a folder of them.")
-    pool = ThreadPoolExecutor(available_cores())
+    pool, console = ThreadPoolExecutor(available_cores()), Console(stderr=True)
     try:
-        checks = dict(zip(paths, pool.map(lambda path: _check_one(path, options), paths), strict=True))
+        done = pool.map(lambda path: _check_one(path, options), paths)
+        shown = track(done, "checking", len(paths), console=console, transient=True, disable=not console.is_terminal)
+        checks = dict(zip(paths, shown, strict=True))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     modules = {path.parent / name for path, check in checks.items() for name in check.imported}
@@ -93,8 +89,8 @@ def check_folder(folder: Path, options: Options) -> Checks:
 
 def _programs(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not is_clutter(Path(parent, name)))
-        paths = (Path(parent, name) for name in sorted(files) if name != "__init__.py")
+        folders[:] = [name for name in folders if not is_clutter(Path(parent, name))]
+        paths = (Path(parent, name) for name in files if name != "__init__.py")
         yield from (path for path in paths if path.suffix.lower() in SUFFIXES and not is_clutter(path))
 
 
@@ -105,16 +101,27 @@ def _check_one(path: Path, options: Options) -> Check:
         return Check(str(path), (), (Finding("could-not-run", "note", str(error) or type(error).__name__),))
 
 
+def _found(program: Check) -> Text:
+    """Its faults or else its notes, and then its methods. Nearly every program is unseeded, so that is left out."""
+    notes = [Text(code, "dim") for code in program.codes("note") if code != "unseeded"]
+    faults = [Text(fault, "red") for fault in _faults(program)]
+    return Text("\n").join([*(faults or notes), *(Text(each.method) for each in program.learners if each.rule)])
+
+
+def _faults(program: Check) -> list[str]:
+    faults = (each for each in program.findings if each.severity == "fault")
+    return [each.code + (f" (line {each.line})" if each.line else "") for each in faults]
+
+
 def _row(program: Check) -> dict[str, Any]:
     main, standing = program.main, program.main and program.main.standing
-    faults = (each for each in program.findings if each.severity == "fault")
     return {
         "file": program.file,
         "verdict": program.verdict,
         "rule": program.rule,
         "alpha": main and (main.alpha or main.alpha_schedule),
         "gamma": program.gamma,
-        "faults": "; ".join(each.code + (f" (line {each.line})" if each.line else "") for each in faults),
+        "faults": "; ".join(_faults(program)),
         "notes": "; ".join(program.codes("note")),
         "regret": standing and standing.regret,
         "score": standing and standing.score,

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from tabrl.diagnosis.checking.arrays import starts, times_before
+from tabrl.diagnosis.checking.arrays import spread, starts, times_before
 from tabrl.diagnosis.checking.fitting import Changes
-from tabrl.diagnosis.checking.record import Array, Hint
+from tabrl.diagnosis.checking.record import Array
 from tabrl.diagnosis.checking.run import Run
 
 PRECISION = {"float32": 5e-7, "float16": 2e-3}
@@ -39,7 +39,7 @@ class Lessons:
         if self.sides.any():
             clocks["visits to either table"] = times_before(cell) + 1
         precision = PRECISION.get(run.table.dtype, 1e-11)
-        grain = precision * 1e-2 * np.abs(run.steps["reward"]).max() + _rounding(new)
+        grain = precision * 1e-2 * np.abs(run.steps["reward"]).max() + _rounding(new[new != old])
         by_episode = run.pairing is not None and run.pairing.by_episode
         return Changes(old, new, ~run.ends[self.steps] | by_episode, clocks, precision, grain)
 
@@ -53,13 +53,8 @@ class Lessons:
         return self._rows[own, other_side]
 
 
-def hinted(hint: Hint, clock: Array, times: Array) -> Array:
-    """The value that an expression last had, by each of these times."""
-    return hint.values[np.maximum(np.searchsorted(clock, times, side="right") - 1, 0)]
-
-
 def _rounding(values: Array) -> float:
     """How far off a value can be, if the program rounds all of them to a few decimal places."""
-    some = values[-1000:]
+    some = values[spread(len(values), 1000)]
     digits = next((digits for digits in range(9) if np.array_equal(np.round(some, digits), some)), 0)
     return 0.51 * 10.0**-digits if digits >= 3 and len(np.unique(some)) > 50 else 0.0

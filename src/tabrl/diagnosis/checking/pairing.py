@@ -63,6 +63,8 @@ def numbered(layout: Layout, keys: Sequence[Key]) -> tuple[Array, Array, dict[Ke
 
 
 def _layouts(keys: Sequence[Key], n_actions: int) -> list[Layout]:
+    """The ways in which a key may hold a state and an action."""
+
     def in_one_number(key: Any) -> tuple[Key, Key]:
         return (key[0] // n_actions,), (key[0] % n_actions,)
 
@@ -85,6 +87,7 @@ def _as_it_goes(first: Array, last: Array, latest: Array) -> Iterator[Pairs]:
 
 
 def _after_episodes(record: Record, steps: Array, keys: Sequence[Key], key_of: Array, latest: Array) -> Iterator[Pairs]:
+    """By the keys themselves, if they spell the steps out; and then by each order of going through an episode."""
     width = len(record.things) + 1
     distinct, moves = np.unique((steps["before"] + 1).astype(int) * width + steps["action"], return_inverse=True)
     number = {key: index for index, key in enumerate(keys)}

@@ -44,6 +44,7 @@ def check_program(path: Path, options: Options) -> Check:
 
 
 def _learners(studies: Sequence[Study], found: Sequence[Finding], grade: bool) -> list[Learner]:
+    """Runs of one line with the same rule and settings are one learner, which is graded by its longest run."""
     alike: dict[tuple[object, ...], list[tuple[Learner, Study]]] = {}
     for study in studies:
         learner = _learner(study)
@@ -52,9 +53,8 @@ def _learners(studies: Sequence[Study], found: Sequence[Finding], grade: bool) -
     learners: list[Learner] = []
     for runs in alike.values():
         learner, study = max(reversed(runs), key=lambda run: run[0].episodes)
-        graded = (
-            grade and len(learners) < MOST_GRADED and bool(learner.rule or any_fault(found)) and has_model(study.run)
-        )
+        worth_grading = bool(learner.rule or any_fault(found)) and has_model(study.run)
+        graded = grade and len(learners) < MOST_GRADED and worth_grading
         matched, updates = sum(each.matched for each, _ in runs), sum(each.updates for each, _ in runs)
         standing = stand(study, inverted) if graded else None
         learners.append(replace(learner, matched=matched, updates=updates, runs=len(runs), standing=standing))

@@ -8,7 +8,7 @@ import numpy as np
 
 from tabrl.diagnosis.checking.arrays import smoothed, spread
 from tabrl.diagnosis.checking.fitting import CLEAR, likeliest
-from tabrl.diagnosis.checking.lessons import Lessons, hinted
+from tabrl.diagnosis.checking.lessons import Lessons
 from tabrl.diagnosis.checking.record import UNKNOWN, Array
 
 Chosen = Array | slice
@@ -84,8 +84,8 @@ class Reading:
 def one_step_readings(lessons: Lessons) -> Iterator[Reading]:
     rules: list[tuple[str, Futures]] = [("double-q", _crossed)]
     if not lessons.sides.any():
-        rules = [("q-learning", _best), ("sarsa", _taken), ("q-learning", _best_legal(0))]
-        rules += [("q-learning", _best_legal(1)), ("q-learning", _best_legal(2))]
+        rules = [("q-learning", _best), ("sarsa", _taken)]
+        rules += [("q-learning", _best_legal(mask)) for mask in range(3)]
         rules += [("expected-sarsa", _expected(epsilon)) for epsilon in _epsilons(lessons)]
     yield from (Reading(rule, lessons, read) for rule, read in rules)
     yield from (Reading(rule, lessons, read, "wrong-next-state") for rule, read in rules)
@@ -152,7 +152,7 @@ def _epsilons(lessons: Lessons) -> Iterator[Array]:
     """The ε at each update: one that the program names, or else one that the updates imply."""
     run, seen = lessons.run, set()
     for hint in run.hints("epsilon", "threshold"):
-        values = hinted(hint, hint.writes, run.updates["order"][lessons.updates])
+        values = hint.at_writes(run.updates["order"][lessons.updates])
         if len(values) and values.min() >= 0 and 0 < values.max() <= 1 and values.sum() not in seen:
             seen.add(values.sum())
             yield values

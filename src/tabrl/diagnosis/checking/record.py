@@ -1,5 +1,6 @@
 """What passes between the checker and the process that runs the program. All of it is plain data."""
 
+import struct
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -34,7 +35,7 @@ WRITE = np.dtype(
         ("new", "f8"),  # as given, before the table rounds it
     ]
 )
-STEP_WIDTH, WRITE_WIDTH = len(STEP.descr), len(WRITE.descr)
+pack_step, pack_write = struct.Struct("=iiiiid??b").pack, struct.Struct("=iiiqdd").pack  # one row of each, as bytes
 
 
 class Place(NamedTuple):
@@ -57,16 +58,24 @@ class Table(NamedTuple):
     name: str
     dtype: str
     values: dict[Key, float]  # when the program ended
+    shares_rows: bool  # its rows are all one object, as in [[0] * 4] * 16
 
 
 class Hint(NamedTuple):
     """The values of an expression that may be ε, a reward or a cell's default. Behaviour decides whether it is."""
 
-    kind: str
+    kind: str  # "epsilon" or "reward" by its name; "threshold", "default" or "unrounded" by its use
     place: int
     steps: Array  # how many had been taken at each change
-    writes: Array
+    writes: Array  # and how many had been made
     values: Array
+
+    def at_steps(self, steps: Array) -> Array:
+        """The value that it last had, when so many steps had been taken."""
+        return self.values[np.maximum(np.searchsorted(self.steps, steps, side="right") - 1, 0)]
+
+    def at_writes(self, writes: Array) -> Array:
+        return self.values[np.maximum(np.searchsorted(self.writes, writes, side="right") - 1, 0)]
 
 
 class Seeding(NamedTuple):
@@ -85,13 +94,24 @@ class Slip(NamedTuple):
     fix: str
 
 
+class Loop(NamedTuple):
+    """A `while` in the program."""
+
+    place: Place
+    last_line: int
+    endless: bool  # nothing can change its condition, or leave it
+
+    def holds(self, place: Place) -> bool:
+        return place.file == self.place.file and self.place.line <= place.line <= self.last_line
+
+
 class Ending(NamedTuple):
     kind: Literal["finished", "crashed", "steps", "seconds", "cycle", "killed"]
     place: Place | None = None
     error: str = ""
     asked_for_input: bool = False
     idle_share: float = 0.0  # of its time, since the last step
-    repeating: bool = False  # it was in a `while` loop
+    loops: tuple[Loop, ...] = ()  # those that it was in when it was stopped
 
 
 class Environment(NamedTuple):

@@ -1,5 +1,6 @@
 """What `check` found in one program."""
 
+import math
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from rich.text import Text
 from tabrl.diagnosis.checking.mistakes.limits import UNVERIFIED
 from tabrl.diagnosis.checking.standing import RUNS, Standing
 from tabrl.diagnosis.findings import Finding, any_fault
-from tabrl.words import many
+from tabrl.words import many, number
 
 Verdict = Literal["correct", "faulty", "unverified"]
 STYLES: dict[Verdict, str] = {"correct": "bold green", "faulty": "bold red", "unverified": "bold yellow"}
@@ -113,27 +114,21 @@ class Check:
 
 
 def _placed(standing: Standing, verdict: Verdict) -> list[str]:
-    scores = f"It scores {round(standing.score, 3):,g}, and the best possible is {round(standing.best_score, 3):,g}."
-    if standing.regret != standing.regret:
+    if math.isnan(standing.regret):
         grade = "The final table holds values that are not finite."
-    elif standing.optimal:
-        grade = f"The final policy is optimal in {standing.world}. {scores}"
     else:
-        shortfall = "can loop forever" if standing.loops else f"has regret {standing.regret:.3g}"
-        grade = f"The final policy {shortfall} in {standing.world}. {scores}"
+        shortfall = "can loop forever" if standing.loops else f"has regret {number(standing.regret, 3)}"
+        grade = f"The final policy {'is optimal' if standing.optimal else shortfall} in {standing.world}."
+    if not math.isnan(standing.score + standing.best_score):
+        grade += f" It scores {number(standing.score)}, and the best possible is {number(standing.best_score)}."
     if standing.runs_no_better is None:
         return [grade, "Its settings could not all be copied, so it was not compared with correct runs."]
     others = f"Of {RUNS} correct runs with the same settings, {standing.optimal_runs} end optimal"
     if standing.optimal:
         return [grade, f"{others}."]
+    faulty = verdict == "faulty"
     if standing.runs_no_better == 0:
-        cause = (
-            "a bug, not bad luck"
-            if verdict == "faulty"
-            else "rare bad luck, or a difference such as how it breaks ties"
-        )
+        cause = "a bug, not bad luck" if faulty else "rare bad luck, or a difference such as how it breaks ties"
         return [grade, f"{others}, and all do better. This is outside their range: {cause}."]
-    cause = (
-        "so the result alone would not show a bug" if verdict == "faulty" else "so it is down to luck and the settings"
-    )
-    return [grade, f"{others}, and {standing.runs_no_better} do no better. This is within their range, {cause}."]
+    cause = "the result alone would not show a bug" if faulty else "it is down to luck and the settings"
+    return [grade, f"{others}, and {standing.runs_no_better} do no better. This is within their range, so {cause}."]

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from tabrl.diagnosis.checking.arrays import times_before
-from tabrl.diagnosis.checking.lessons import Lessons, hinted
+from tabrl.diagnosis.checking.lessons import Lessons
 from tabrl.diagnosis.checking.readings import Reading, one_step_readings
 from tabrl.diagnosis.checking.record import Array
 from tabrl.diagnosis.checking.run import Run
@@ -14,6 +14,8 @@ from tabrl.diagnosis.checking.run import Run
 
 @dataclass(frozen=True)
 class Returns:
+    """A rule that learns from whole episodes. It has the methods of a `Reading`."""
+
     lessons: Lessons
     tails: Array  # for each episode, the value that completes its return if it was cut short
     mistake: str | None = None
@@ -73,5 +75,5 @@ def _tails(run: Run) -> list[Array]:
     if not rows.any():
         return [np.zeros(len(last))]
     best, mean = rows.max(axis=1), rows.mean(axis=1)
-    epsilons = [hinted(hint, hint.steps, run.times[last]) for hint in run.hints("threshold")[:2]]
+    epsilons = [hint.at_steps(run.times[last]) for hint in run.hints("threshold")[:2]]
     return [np.zeros(len(last)), best, *(best + epsilon * (mean - best) for epsilon in epsilons)]

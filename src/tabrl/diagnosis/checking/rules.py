@@ -7,7 +7,7 @@ import numpy as np
 from tabrl.diagnosis.checking.arrays import spread
 from tabrl.diagnosis.checking.explanation import FEWEST_CHANGES, Explanation
 from tabrl.diagnosis.checking.fitting import CONSTANT, Fit, best_fit, likeliest
-from tabrl.diagnosis.checking.lessons import Lessons, hinted
+from tabrl.diagnosis.checking.lessons import Lessons
 from tabrl.diagnosis.checking.pairing import Pairing
 from tabrl.diagnosis.checking.readings import Reading, one_step_readings
 from tabrl.diagnosis.checking.record import Array
@@ -69,6 +69,7 @@ def _sample(reading: Reading | Returns, rewards: Array) -> Array:
 
 
 def _fits(reading: Reading | Returns, rewards: Array, subtracts: bool, falling: bool) -> Iterator[Fit]:
+    """Those that explain most of a sample. `falling` allows an α that falls."""
     chosen, lessons = _sample(reading, rewards), reading.lessons
     futures = reading.simple_futures(rewards, chosen)
     samples = [(chosen, futures)]
@@ -90,7 +91,7 @@ def _own_rewards(run: Run) -> list[Array]:
     """Rewards that the program works out for itself."""
     found = [run.steps["reward"]]
     for hint in run.hints("reward"):
-        rewards = hinted(hint, hint.steps, run.times + 1)
+        rewards = hint.at_steps(run.times + 1)
         if hint.steps[0] > 0 and not any(np.array_equal(rewards, other) for other in found):
             found.append(rewards)
     return found[1 : 1 + MOST_REWARD_HINTS]

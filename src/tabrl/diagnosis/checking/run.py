@@ -15,7 +15,14 @@ MOST_ACTIONS = 200
 
 
 class Run:
-    """Arrays named for steps (`state`, `action`, `last`) run along `steps`; `cell_` and `latest` along `updates`."""
+    """Its states and actions are numbered as `states` and `actions` say.
+
+    For each step: `times` (its place in the record), `episode`, `age` (in that episode), `first`, `last` and, if there
+    is a pairing, `state`, `action` and `next_state`.
+    For each update: `cell_state`, `cell_action` and `latest` (the last step before it).
+    `stuck`: its state never moves on. `early`: it moves on before the update.
+    `spelled`: the table's keys are the observations themselves.
+    """
 
     def __init__(self, record: Record, table: Candidate) -> None:
         self.record, self.table, self.updates = record, table, table.updates
@@ -133,6 +140,7 @@ class Run:
         return np.unique(self.stamp(self.episode, self.state, self.action), return_inverse=True)[1]
 
     def stamp(self, episode: Array, state: Array, action: Array) -> Array:
+        """The three as one number."""
         return (episode * (len(self.states) + 1) + state + 1) * (len(self.actions) + 1) + action + 1  # type: ignore[no-any-return]
 
     def hints(self, *kinds: str) -> list[Hint]:
@@ -161,13 +169,15 @@ class Run:
         covered = np.isin(np.flatnonzero(~self.last), self.latest).mean()
         if 0.05 < covered < 0.8:  # a part of some larger table
             return False
+        if covered <= 0.05 and 0 < decides(opening[episode], self.cell_state) < 0.9:  # it learns only as episodes end
+            return False
         row_of_start = self.states.get(self.key_of(opening[episode[0]]), UNKNOWN)
         return row_of_start == self.cell_state[0] or (all(self.states) and bool(self.pairing or self.table.likely))
 
     def _name_steps(self, updates: Array, taken: Array) -> None:
         """Give each step its state, action and next state, as the table knows them."""
         steps, size = self.steps, len(self.record.things)
-        rows, seen = self.cell_state[updates], steps[taken]
+        rows, seen = self.cell_state[updates], steps.take(taken)
         self.action = usual(seen["action"], self.cell_action[updates], size)[steps["action"]]
         self.early = not self.stuck and decides(seen["after"], rows) == 1 and decides(seen["before"], rows) < 0.9
         shown = seen["after" if self.early else "before"]

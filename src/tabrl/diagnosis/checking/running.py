@@ -23,17 +23,17 @@ SETTINGS = {
     "SDL_VIDEODRIVER": "dummy",
     "SDL_AUDIODRIVER": "dummy",
     "QT_QPA_PLATFORM": "offscreen",
-    "PYTHONUTF8": "1",
-    "PYTHONIOENCODING": "utf-8",
+    "PYTHONIOENCODING": "utf-8",  # so that it can print anything; its files are read as Python would read them here
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",
 }
-MARK = "TABRL_CHECK"
+MARK = "TABRL_CHECK"  # a variable that every process which the program starts inherits
 GRACE_SECONDS = 15  # to start, and to write the record
 MOST_FILES, MOST_BYTES = 1000, 50_000_000
 
 
 def watch(path: Path, arguments: Sequence[str], max_steps: int, max_seconds: float) -> Record:
+    """If it crashes on one of Gym's old ways, it is run again with that mended."""
     job = Job(read_sources(path), path.name, str(path.resolve().parent), list(arguments), max_steps, max_seconds)
     record = _run(job)
     if "object has no attribute 'seed'" in record.ending.error:
@@ -68,10 +68,7 @@ def _run(job: Job) -> Record:
 def _wait_for(command: list[str], folder: Path, seconds: float) -> int | None:
     """The exit status, or None if time ran out. Nothing that it started is left running."""
     mark, nowhere = uuid.uuid4().hex, subprocess.DEVNULL
-    paths = [str(Path(each).resolve()) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
-    own = str(Path(tabrl.__file__).parent.parent)
-    found = paths if "site-packages" in own else [*paths, own]
-    environment = {**os.environ, **SETTINGS, MARK: mark, "PYTHONPATH": os.pathsep.join(found)}
+    environment = {**os.environ, **SETTINGS, MARK: mark, "PYTHONPATH": _python_path()}
     earlier = set(psutil.pids())
     with subprocess.Popen(command, cwd=folder, env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere) as child:
         try:
@@ -87,16 +84,23 @@ def _wait_for(command: list[str], folder: Path, seconds: float) -> int | None:
                         process.kill()
 
 
+def _python_path() -> str:
+    """This process's, made absolute, and with tabrl on it even if that is not installed."""
+    paths = [str(Path(each).resolve()) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    own = Path(tabrl.__file__).parent.parent
+    return os.pathsep.join(paths if own.name in ("site-packages", "dist-packages") else [*paths, str(own)])
+
+
 def _copy_nearest(home: Path, copy: Path) -> None:
     """Copy the folder's files, nearest first, until there are more than a program's data would come to."""
+    copy.mkdir()
     folders, files, size = deque([home]), 0, 0
     while folders and files < MOST_FILES:
-        folder = folders.popleft()
-        (copy / folder.relative_to(home)).mkdir(exist_ok=True)
-        for path in _listed(folder)[: MOST_FILES - files]:
+        for path in _listed(folders.popleft())[: MOST_FILES - files]:
             files += 1
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError):  # such as a name that is too long for Windows
                 if path.is_dir() and not is_clutter(path) and path != copy.parent:
+                    (copy / path.relative_to(home)).mkdir()
                     folders.append(path)
                 elif path.is_file() and size + path.stat().st_size <= MOST_BYTES:
                     size += path.stat().st_size

@@ -12,6 +12,7 @@ Setting = float | str
 
 
 def alpha_of(explanation: Explanation) -> tuple[str, Setting | None]:
+    """In words, and as a setting if `train` has one like it."""
     fit, changes = explanation.fit, explanation.changes
     if fit.alpha is not None:
         return f"{fit.alpha:.6g}", fit.alpha
@@ -38,7 +39,7 @@ def epsilon_of(choices: Choices, inverted: bool) -> Setting | None:
         if choices.agrees_with(rate if as_named else 1 - rate):
             firsts = np.flatnonzero(choices.run.first)
             episodes = spread(len(firsts), 2000)
-            values = choices.values_of(hint, firsts[episodes]).clip(0, 1)
+            values = hint.at_steps(choices.run.times[firsts[episodes]]).clip(0, 1)
             return _nearest(episodes, values if as_named or inverted else 1 - values)
     return round(seen, 2) if choices.agrees_with(np.array(seen)) else None
 

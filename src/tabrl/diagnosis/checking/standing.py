@@ -18,11 +18,13 @@ RUNS = 100
 
 @dataclass(frozen=True)
 class Standing:
+    """The final table's grade, and how correct runs compare with it."""
+
     world: str
     regret: float
     optimal: bool
     loops: bool
-    score: float
+    score: float  # NaN, like the best, if that is too much work
     best_score: float
     settings: dict[str, Any] | None = None  # of the correct runs, if the program's could be repeated
     optimal_runs: int | None = None
@@ -42,7 +44,7 @@ def stand(study: Study, inverted: bool) -> Standing | None:
         table = _for_model(np.where(run.history.tried, rows, rows.min() - 1) if run.masks_actions else rows, run, model)
         gamma = explanation.fit.gamma if explanation and explanation.fit.sensible else model.gamma
         own = planning.grade(model, table[None], gamma)
-        score, best_score = float(planning.scores(model, table[None])[0]), float(own.best.best_score)
+        score, best_score = float(planning.quick_scores(model, table[None])[0]), float(own.best.quick_best_score)
         grade = (model.name, float(own.regret[0]), bool(own.optimal[0]), bool(own.loops[0]), score, best_score)
         settings = _settings(study, inverted)
         if settings is None:
@@ -63,10 +65,9 @@ def has_model(run: Run) -> bool:
 
 
 def _model(run: Run) -> "tabrl.MDP | None":
-    environment, cut = (
-        run.environment,
-        (run.truncated & run.last) | (run.maybe_timed_out & (run.maybe_timed_out.sum() > 2)),
-    )
+    """With the time limit that the program kept to."""
+    environment = run.environment
+    cut = (run.truncated & run.last) | (run.maybe_timed_out & (run.maybe_timed_out.sum() > 2))
     cut[-1] = False  # the program may have been stopped there
     limit: dict[str, Any] = {"time_limit": int(run.age[cut].max()) + 1} if cut.any() else {}
     if (run.steps["truncated"] & ~run.last).any():

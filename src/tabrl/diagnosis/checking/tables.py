@@ -12,6 +12,7 @@ from tabrl.diagnosis.checking.arrays import in_order, spread, starts
 from tabrl.diagnosis.checking.record import WRITE, Array, Key, Record, flat
 from tabrl.errors import InputError
 
+# A write, with its place among all writes, the value between its two statements, and its half of a double table.
 UPDATE = np.dtype([*WRITE.descr, ("order", "i8"), ("episode", "i4"), ("halfway", "f8"), ("side", "i1")])
 MOST_RESTARTS = 200
 LIKELY_NAME = re.compile(r"(^|[._])q|val|table", re.I)
@@ -25,6 +26,7 @@ class Candidate:
     dtype: str
     values: tuple[dict[Key, float], ...]  # at the end
     updates: Array
+    shares_rows: bool = False
     skipped: int = 0  # leading parts of each key that only pick this table out of several
 
     @cached_property
@@ -64,7 +66,7 @@ def _containers(record: Record) -> Iterator[Candidate]:
         updates = _joined(_without_setting_up(own))
         counts = np.isclose(updates["new"] - np.nan_to_num(updates["old"]), 1).mean() > 0.99
         if not counts:
-            yield Candidate((table.name,), table.dtype, (table.values,), updates)
+            yield Candidate((table.name,), table.dtype, (table.values,), updates, table.shares_rows)
 
 
 def _split(rows: Array, labels: Array) -> list[Array]:

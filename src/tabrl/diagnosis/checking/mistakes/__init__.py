@@ -14,6 +14,7 @@ OF_ANY_RUN = (
     acting.epsilon_inverted,
     targets.integer_table,
     seeds.reseeded_every_episode,
+    limits.prefers_worst,
 )
 OF_AN_EXPLAINED_RUN = (
     targets.wrong_target,
@@ -29,8 +30,8 @@ OF_AN_EXPLAINED_RUN = (
 
 
 def find_in_run(study: Study) -> list[Finding]:
-    if stranded := acting.never_reset(study):
-        return [stranded]  # of which all else is a symptom
+    if root_cause := acting.never_reset(study) or targets.shared_rows(study) or acting.update_outside_loop(study):
+        return [root_cause]  # of which all else is a symptom
     found = [detect(study) for detect in OF_ANY_RUN]
     if study.explanation and not (study.run.stuck or study.run.early):  # which spoil every update as it is
         found += [detect(study.explanation) for detect in OF_AN_EXPLAINED_RUN]
@@ -42,6 +43,7 @@ def find_in_run(study: Study) -> list[Finding]:
 
 def find_in_program(record: Record, studies: Sequence[Study], cause_known: bool) -> list[Finding]:
     found = [*program.outdated(record), program.bad_ending(record, cause_known), seeds.unseeded(record, studies)]
+    found.append(limits.table_forgotten(studies))
     if not studies and record.ending.kind == "finished":
         found.append(limits.nothing_to_check(record))
     return [finding for finding in found if finding]

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from tabrl.diagnosis.checking.arrays import commonest
+from tabrl.diagnosis.checking.arrays import commonest, decides
+from tabrl.diagnosis.checking.exploring import ENOUGH_CHOICES
 from tabrl.diagnosis.checking.mistakes.wording import finding
 from tabrl.diagnosis.checking.record import Place
 from tabrl.diagnosis.checking.run import Run
@@ -13,8 +14,7 @@ from tabrl.diagnosis.checking.watching.spelling import mentions_epsilon
 from tabrl.diagnosis.findings import Finding, Severity
 from tabrl.words import many
 
-HEAVY = 0.75
-ENOUGH_CHOICES = 150
+HEAVY = 0.75  # a steady ε above this is seldom meant
 COMPARED_TO_GREED = re.compile(r"^[^#]*([<>]=? *[\w.]*(greed|exploit)|(greed|exploit)\w* *[<>])", re.I)
 
 
@@ -61,6 +61,19 @@ def never_reset(study: Study) -> Finding | None:
     message = f"The episode ended, and the program took {many(len(steps) - ending - 1, 'more step')} in it."
     fix = "Call reset() at the start of every episode, inside the loop."
     return finding("never-reset", "fault", _step_place(run), message, fix, run.describe(ending))
+
+
+def update_outside_loop(study: Study) -> Finding | None:
+    run = study.run
+    last = run.steps[run.last][run.episode[run.latest]]
+    once_each = len(run.updates) == run.n_episodes >= 20 and run.last[run.latest].all()
+    if not (once_each and run.table.likely and len(run.steps) > 3 * run.n_episodes and len(run.actions) > 1):
+        return None
+    if run.stuck or decides(last["action"], run.cell_action) < 1 or decides(run.cell_action, last["action"]) < 1:
+        return None
+    message = "Only the last step of each episode updates the table, so nothing is learned from the others."
+    fix = "Indent the update, so that it is inside the loop over steps."
+    return finding("update-outside-loop", "fault", run.place, message, fix, run.describe(run.latest[0]))
 
 
 def no_reward(study: Study) -> Finding | None:

@@ -5,8 +5,7 @@ import numpy as np
 from tabrl.diagnosis.checking.arrays import commonest
 from tabrl.diagnosis.checking.explanation import Explanation
 from tabrl.diagnosis.checking.fitting import CLEAR
-from tabrl.diagnosis.checking.mistakes.targets import plainest
-from tabrl.diagnosis.checking.mistakes.wording import at_update, finding
+from tabrl.diagnosis.checking.mistakes.wording import at_update, finding, plainest
 from tabrl.diagnosis.checking.record import Array
 from tabrl.diagnosis.findings import Finding, Severity
 from tabrl.words import many

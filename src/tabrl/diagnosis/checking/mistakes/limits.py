@@ -1,5 +1,7 @@
 """Notes on what could not be checked. They accuse nobody, but a program that has one has not been passed."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tabrl.diagnosis.checking.explanation import FEWEST_CHANGES, Explanation
@@ -17,6 +19,8 @@ UNVERIFIED = {
     "unexplained-updates",
     "ignores-future",
     "rewards-scaled",
+    "prefers-worst",
+    "table-forgotten",
     "could-not-run",
 }
 
@@ -45,6 +49,26 @@ def unidentified(study: Study) -> Finding:
     if study.doubt:
         fix += f" If the table is really {' or '.join(study.doubt)}, say so with --table."
     return finding("unidentified", "note", run.place, message, fix, run.describe(run.latest[update]), values)
+
+
+def prefers_worst(study: Study) -> Finding | None:
+    if not (study.explanation and study.choices and study.choices.favours_the_worst()):
+        return None
+    if reward_changed(study.explanation):  # they may be costs
+        return None
+    message = "The agent nearly always takes the action with the lowest value."
+    fix = "If that is not meant, choose with argmax and not argmin."
+    return finding("prefers-worst", "note", None, message, fix)
+
+
+def table_forgotten(studies: Sequence[Study]) -> Finding | None:
+    """A task with no end may rightly have one episode for each run, but then they are all as long."""
+    runs = [study.run for study in studies]
+    if len(runs) < 10 or any(run.n_episodes > 1 for run in runs) or len({len(run.steps) for run in runs}) < 3:
+        return None
+    message = f"Every episode starts with a fresh {runs[0].name}, so nothing that it learns is kept."
+    fix = "If that is not meant, make the table once, before the loop over episodes."
+    return finding("table-forgotten", "note", runs[0].place, message, fix)
 
 
 def unexplained_updates(explanation: Explanation) -> Finding | None:

@@ -3,9 +3,8 @@
 import numpy as np
 
 from tabrl.diagnosis.checking.explanation import Explanation, lesser_draws
-from tabrl.diagnosis.checking.lessons import PRECISION, hinted
-from tabrl.diagnosis.checking.mistakes.wording import at_update, finding
-from tabrl.diagnosis.checking.record import Array
+from tabrl.diagnosis.checking.lessons import PRECISION
+from tabrl.diagnosis.checking.mistakes.wording import at_update, finding, plainest
 from tabrl.diagnosis.checking.study import Study
 from tabrl.diagnosis.findings import Finding
 from tabrl.words import many
@@ -61,6 +60,16 @@ def wrong_formula(explanation: Explanation) -> Finding | None:
     return finding("wrong-formula", "note" if self_play else "fault", run.place, message, fix)
 
 
+def shared_rows(study: Study) -> Finding | None:
+    run = study.run
+    # A rule that fits takes the rows to be separate, so they were while it learned.
+    if not run.table.shares_rows or (study.explanation and not run.stuck):
+        return None
+    message = f"The rows of {run.name} are one and the same object, so an update in one state changes the others too."
+    fix = "Make a new row for each state, as in `[[0.0] * 4 for _ in range(16)]`, or use `np.zeros((16, 4))`."
+    return finding("shared-rows", "fault", run.place, message, fix)
+
+
 def integer_table(study: Study) -> Finding | None:
     run = study.run
     given, kept = run.updates["new"], run.table.stored(run.updates["new"])
@@ -69,7 +78,7 @@ def integer_table(study: Study) -> Finding | None:
     fix = "Make it a table of floats: use `dtype=float`, or fill it with 0.0 and not 0."
     for hint in run.hints("unrounded"):
         if run.record.places[hint.place].line == run.place.line:
-            unrounded = hinted(hint, hint.writes, run.updates["order"])
+            unrounded = hint.at_writes(run.updates["order"])
             given = np.where(np.abs(unrounded - kept) < 1, unrounded, np.nan_to_num(run.updates["old"]) + unrounded)
             fix = "Do not round the update."
     lost = np.flatnonzero((np.abs(given - kept) > 1e-6) & (np.abs(given) < 1e6))
@@ -80,13 +89,3 @@ def integer_table(study: Study) -> Finding | None:
     old = np.nan_to_num(run.updates["old"][first])
     values = f"The value was {old:g}. Expected {given[first]:.4g}, but the table kept {kept[first]:g}."
     return finding("integer-table", "fault", run.place, message, fix, run.describe(run.latest[first]), values)
-
-
-def plainest(explanation: Explanation, targets: Array, among: Array | None = None) -> int:
-    """An early update that is far from what these targets give. By default, one that does not end an episode."""
-    changes = explanation.changes
-    if among is None:
-        among = np.flatnonzero(explanation.matched & (changes.inner | ~changes.inner.any()))
-    expected = changes.old + explanation.alpha * (targets - changes.old)
-    gaps = np.nan_to_num(np.abs(expected - changes.new)[among] / (np.abs(expected) + np.abs(changes.new))[among])
-    return int(among[np.argmax(gaps >= min(0.05, gaps.max()))])

@@ -1,7 +1,9 @@
 """Findings that show the program's own line, and one of its own steps."""
 
+import numpy as np
+
 from tabrl.diagnosis.checking.explanation import Explanation
-from tabrl.diagnosis.checking.record import Place
+from tabrl.diagnosis.checking.record import Array, Place
 from tabrl.diagnosis.findings import Finding, Severity
 
 
@@ -22,3 +24,13 @@ def at_update(
     values = "The value was {}. Expected {}, but the program wrote {}.".format(*(f"{n:.{digits}g}" for n in numbers))
     place = run.record.places[update["place"]]
     return finding(code, severity, place, message, fix, run.describe(lessons.steps[lesson]), values)
+
+
+def plainest(explanation: Explanation, targets: Array, among: Array | None = None) -> int:
+    """An early update that is far from what these targets give. By default, one that does not end an episode."""
+    changes = explanation.changes
+    if among is None:
+        among = np.flatnonzero(explanation.matched & (changes.inner | ~changes.inner.any()))
+    expected = changes.old + explanation.alpha * (targets - changes.old)
+    gaps = np.nan_to_num(np.abs(expected - changes.new)[among] / (np.abs(expected) + np.abs(changes.new))[among])
+    return int(among[np.argmax(gaps >= min(0.05, gaps.max()))])

@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from tabrl.diagnosis.checking.record import STEP, WRITE, Ending, Job, Place, Record
+from tabrl.diagnosis.checking.record import Ending, Job, Place, Record
 from tabrl.diagnosis.checking.watching.environments import describe
-from tabrl.diagnosis.checking.watching.log import Log, as_rows
+from tabrl.diagnosis.checking.watching.log import Log
 from tabrl.diagnosis.checking.watching.rewriting import Hooks
 from tabrl.diagnosis.checking.watching.unattended import Unattended
 
@@ -82,8 +82,9 @@ class Session:
 
     def stop(self, kind: Any, idle_share: float = 0.0) -> NoReturn:
         places = self.places(traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0]))
-        loops = [loop for place in places for loop, end in self.hooks.loops if _within(place, loop, end)]
-        self.finish(Ending(kind, next(iter([*loops, *places]), None), idle_share=idle_share, repeating=bool(loops)))
+        loops = tuple(loop for place in places for loop in self.hooks.loops if loop.holds(place))
+        place = loops[0].place if loops else next(iter(places), None)
+        self.finish(Ending(kind, place, idle_share=idle_share, loops=loops))
 
     def crash(self, error: BaseException) -> Ending:
         place = next(reversed(self.places(traceback.walk_tb(error.__traceback__))), None)
@@ -108,7 +109,7 @@ class Session:
     def record(self, ending: Ending) -> Record:
         log, hooks = self.log, self.hooks
         # The program may still be running, so each list is copied before those that it refers to.
-        writes, steps = as_rows(log.writes[:], WRITE), as_rows(log.steps[:], STEP)
+        writes, steps = log.writes_from(0), log.steps_from(0)
         keys, stepped, seedings = hooks.tables.key_list(), hooks.environments.stepped(), hooks.chance.seedings[:]
         unseeded = hooks.chance.unseeded(live.env for live in stepped)
         return Record(
@@ -128,10 +129,6 @@ class Session:
             whole_reset=hooks.environments.whole_reset,
             imported=self.imported,
         )
-
-
-def _within(place: Place, loop: Place, end: int) -> bool:
-    return place.file == loop.file and loop.line <= place.line <= end
 
 
 def _followed_by(first: Callable[[ModuleType], None], second: Callable[[ModuleType], None]) -> Callable[..., None]:

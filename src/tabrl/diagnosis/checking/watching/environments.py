@@ -4,22 +4,24 @@ import contextlib
 import inspect
 import sys
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tabrl.diagnosis.checking.record import STEP_WIDTH, UNKNOWN, Environment
+from tabrl.diagnosis.checking.record import UNKNOWN, Environment, pack_step
 from tabrl.diagnosis.checking.watching.chance import Chance
 from tabrl.diagnosis.checking.watching.log import Log
 from tabrl.diagnosis.checking.watching.plain import NUMBERS, entries, fields, plain
 
+SEQUENCES = (tuple, list)
 FLAGS = (bool, np.bool_, int)
 TIMED_OUT = {"TimeLimit.truncated", "truncated", "timeout", "timed_out", "time_limit"}  # in an `info` dict
 CYCLE_STEPS = 50_000  # this many steps of one episode, with nothing learned and no choice varied, will never end
 MOST_DESCRIBED = 200
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Call:
     """What the source says about one call."""
 
     place: int
@@ -83,44 +85,44 @@ class Environments:
                 problem = "reset() gives two values, and the program takes the pair for its state."
                 self.log.slip("old-api", call.place, problem, "Write `state, info = env.reset()`.")
                 result = observation
-        live.at = UNKNOWN if observation is None else self.log.number(observation)
+        live.at = UNKNOWN if observation is None else self.log.things.of(observation)
         live.resets = live.over = True
         return result
 
     def step(self, call: Call, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        log = self.log
+        log, things = self.log, self.log.things
         taken = log.n_steps
         given = (*arguments, *keywords.values()) if keywords else arguments
         # In step(state, action) the state is read first, as the call may alter it.
-        start = UNKNOWN if call.state_at is None else log.number(given[call.state_at])
+        start = UNKNOWN if call.state_at is None else things.of(given[call.state_at])
         result = function(*arguments, **keywords)
         outcome = _outcome(result, call.reward_at)
         if outcome is None or call.action_at is None:
             return result
         live = self._live(function)
-        if log.n_steps > taken:
+        if log.n_steps > taken:  # there were steps within this one
             if not live.resets:
                 return result  # an agent's or a loop's step, not a wrapper's
-            self._forget_since(taken)
+            log.forget_steps_from(taken)  # what the program learns from is its outermost wrapper
         after, reward, terminated, truncated, flags = outcome
+        if call.unpacked == 4 and len(result) == 5 and not call.guarded:
+            problem = "step() gives five values, and the program expects four, so it stops here."
+            log.slip("old-api", call.place, problem, "Write `next_state, reward, terminated, truncated, info = ...`.")
+            terminated, truncated, flags = terminated or truncated, False, 1
+            result = result[0], reward, terminated, result[4]
         if start != UNKNOWN and not (live.resets and live.at != UNKNOWN):
             live.over |= start != live.at and start != live.came_from
             live.at = start
         if live.over:
             self._begin(live)
-        live.came_from, live.at = live.at, log.number(after)
-        action = log.number(given[call.action_at])
-        log.steps += (call.place, live.episode, live.came_from, action, live.at, reward, terminated, truncated, flags)
-        log.n_steps += 1
-        if not live.resets and (terminated or truncated):
+        before = live.came_from = live.at
+        live.at, action = things.of(after), things.of(given[call.action_at])
+        log.steps += pack_step(call.place, live.episode, before, action, live.at, reward, terminated, truncated, flags)
+        log.n_steps = taken + 1
+        if (terminated or truncated) and not live.resets:
             live.over, live.at = True, UNKNOWN
         if log.n_steps >= self.next_look:
             self._look_at_budget()
-        if call.unpacked == 4 and len(result) == 5 and not call.guarded:
-            problem = "step() gives five values, and the program expects four, so it stops here."
-            log.slip("old-api", call.place, problem, "Write `next_state, reward, terminated, truncated, info = ...`.")
-            log.steps[-3:] = terminated or truncated, False, 1
-            return result[0], reward, terminated or truncated, result[4]
         return result
 
     def stepped(self) -> list[Live]:
@@ -137,28 +139,22 @@ class Environments:
         self.episodes += 1
         self.chance.begin_episode()
 
-    def _forget_since(self, step: int) -> None:
-        """What the program learns from is its outermost wrapper."""
-        del self.log.steps[step * STEP_WIDTH :]
-        self.log.n_steps = step
-
     def _look_at_budget(self) -> None:
         log = self.log
         if log.n_steps >= log.job.max_steps:
             log.stop("steps")
         self.next_look = min(log.n_steps + CYCLE_STEPS, log.job.max_steps)
-        recent = log.steps[-CYCLE_STEPS * STEP_WIDTH :]
-        episodes, states, actions = (recent[column::STEP_WIDTH] for column in (1, 2, 3))
-        learning = log.writes and log.writes[-3] >= log.n_steps - CYCLE_STEPS and log.writes[-2] != log.writes[-1]
-        if episodes[0] == episodes[-1] and not learning:
-            choices = set(zip(states, actions, strict=True))
-            if len(choices) == len(set(states)) < CYCLE_STEPS // 100:
+        recent, last_write = log.steps_from(-CYCLE_STEPS), log.writes_from(-1)
+        learning = (last_write["step"] >= log.n_steps - CYCLE_STEPS) & (last_write["old"] != last_write["new"])
+        if recent["episode"][0] == recent["episode"][-1] and not learning.any():
+            choices = set(recent[["before", "action"]].tolist())
+            if len(choices) == len(np.unique(recent["before"])) < CYCLE_STEPS // 100:
                 log.stop("cycle")
 
 
 def _outcome(result: Any, reward_at: int | None) -> tuple[Any, Any, Any, Any, int] | None:
     """The next state, the reward, terminated, truncated, and how many of those flags were given."""
-    if not isinstance(result, (tuple, list)):
+    if not isinstance(result, SEQUENCES):
         result = tuple(fields(result).values())
     size = len(result)
     if not 2 <= size <= 5 or (size > 2 and not isinstance(result[2], FLAGS)):

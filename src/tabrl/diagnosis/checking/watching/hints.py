@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tabrl.diagnosis.checking.record import WRITE_WIDTH, Hint
+from tabrl.diagnosis.checking.record import WRITE, Hint
 from tabrl.diagnosis.checking.watching.log import Log
 from tabrl.diagnosis.checking.watching.plain import NUMBERS
 
@@ -26,4 +26,4 @@ class Probe:
 
     def hint(self) -> Hint:
         steps, writes, values = np.array(self.changes, float).reshape(-1, 3).T
-        return Hint(self.kind, self.place, steps, writes // WRITE_WIDTH, values)
+        return Hint(self.kind, self.place, steps, writes // WRITE.itemsize, values)

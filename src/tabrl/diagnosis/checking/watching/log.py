@@ -1,50 +1,50 @@
 """The notes that every hook adds to."""
 
-from array import array
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
 
-from tabrl.diagnosis.checking.record import Array, Job, Place, Slip
+from tabrl.diagnosis.checking.record import STEP, WRITE, Array, Job, Place, Slip
 from tabrl.diagnosis.checking.watching.plain import plain
 
-UNCHANGING = {int, str, tuple, np.int64}
+
+class Numbering(dict[Any, int]):
+    """Numbers from 0 up. Only a thing's plain form is kept, so an object that can change is read afresh each time."""
+
+    def __missing__(self, thing: Any) -> int:
+        return self.setdefault(plain(thing), len(self))
+
+    def of(self, thing: Any) -> int:
+        try:
+            return self[thing]
+        except TypeError:  # a list or an array
+            return self.__missing__(thing)
 
 
 class Log:
     def __init__(self, job: Job, stop: Callable[[Any], NoReturn]) -> None:
         self.job = job
         self.stop = stop
-        # Rows lie end to end in flat lists, which are quick to extend and which the garbage collector passes over.
-        self.steps: list[Any] = []
-        self.writes: list[Any] = []
+        self.steps, self.writes = bytearray(), bytearray()  # rows of STEP and of WRITE, end to end
         self.n_steps = 0
         self.places: list[Place] = []
-        self.things: dict[Hashable, int] = {}
+        self.things = Numbering()  # observations and actions
         self.slips: dict[tuple[str, int], Slip] = {}
 
     def place(self, place: Place) -> int:
         self.places.append(place)
         return len(self.places) - 1
 
-    def number(self, thing: Any) -> int:
-        """The same number for equal observations or actions, even if the program later alters the object."""
-        if type(thing) in UNCHANGING:
-            try:
-                return self.things[thing]
-            except (KeyError, TypeError):
-                pass
-        return self.things.setdefault(plain(thing), len(self.things))
-
     def slip(self, code: str, place: int, problem: str, fix: str) -> None:
         self.slips.setdefault((code, place), Slip(code, place, problem, fix))
 
+    def steps_from(self, first: int) -> Array:
+        return np.frombuffer(self.steps[first * STEP.itemsize :], STEP)
 
-def as_rows(values: list[Any], dtype: np.dtype[Any]) -> Array:
-    names = dtype.names or ()
-    columns = np.frombuffer(array("d", values)).reshape(-1, len(names))
-    rows = np.empty(len(columns), dtype)
-    for name, column in zip(names, columns.T, strict=True):
-        rows[name] = column
-    return rows
+    def writes_from(self, first: int) -> Array:
+        return np.frombuffer(self.writes[first * WRITE.itemsize :], WRITE)
+
+    def forget_steps_from(self, first: int) -> None:
+        del self.steps[first * STEP.itemsize :]
+        self.n_steps = first

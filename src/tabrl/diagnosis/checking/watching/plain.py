@@ -45,6 +45,14 @@ def entries(container: Any) -> Iterable[tuple[Any, Any]]:
     return enumerate(container) if isinstance(container, list | tuple) else ()
 
 
+def shares_rows(table: Any) -> bool:
+    """Whether one list, dict or array stands for all of its rows, or for all of those in its first part."""
+    rows = [row for _, row in entries(table)]
+    if not rows or not isinstance(rows[0], list | dict | np.ndarray):
+        return False
+    return (len(rows) > 2 and all(row is rows[0] for row in rows)) or shares_rows(rows[0])
+
+
 def cells(container: Any, written: Iterable[Key], prefix: Key = ()) -> Iterator[tuple[Key, float]]:
     """Every number in a table, by key. Of a very large array, only the rows that were written to."""
     if isinstance(container, NUMBERS):

@@ -7,7 +7,7 @@ from importlib.util import decode_source
 from types import CodeType
 from typing import Any
 
-from tabrl.diagnosis.checking.record import Place
+from tabrl.diagnosis.checking.record import Loop, Place
 from tabrl.diagnosis.checking.watching import spelling
 from tabrl.diagnosis.checking.watching.chance import Chance
 from tabrl.diagnosis.checking.watching.environments import Call, Environments
@@ -25,14 +25,16 @@ class Hooks:
         self.tables = Tables(log)
         self.probes: list[Probe] = []
         self.lines: dict[str, list[str]] = {}
-        self.loops: list[tuple[Place, int]] = []  # each `while` and its last line, inner ones first
+        self.loops: list[Loop] = []  # inner ones first
         self.first_ties: list[Place] = []
         self.count = 0
 
     def compile(self, source: str | bytes, file: str) -> CodeType:
         tree = ast.parse(source, file)
         self.lines[file] = (decode_source(source) if isinstance(source, bytes) else source).split("\n")
-        return compile(ast.fix_missing_locations(Rewriter(self, file).visit(tree)), file, "exec", dont_inherit=True)
+        return compile(
+            ast.fix_missing_locations(Rewriter(self, file, tree).visit(tree)), file, "exec", dont_inherit=True
+        )
 
     def place(self, file: str, line: int) -> Place:
         lines = self.lines.get(file, [])
@@ -47,11 +49,12 @@ class Hooks:
 
 
 class Rewriter(ast.NodeTransformer):
-    def __init__(self, hooks: Hooks, file: str) -> None:
-        self.hooks, self.file = hooks, file
-        self.guarded = self.in_world = False
+    def __init__(self, hooks: Hooks, file: str, module: ast.Module) -> None:
+        self.hooks, self.file, self.module = hooks, file, module
+        self.guarded = False  # within a `try` that may catch what is outdated
+        self.in_world = False  # within the code of an environment, whose rewards and chances are not the agent's
         self.draws: set[str] = set()  # names that hold a random number
-        self.targets: dict[ast.AST, list[ast.expr]] = {}
+        self.targets: dict[ast.AST, list[ast.expr]] = {}  # where each expression's value goes
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         compiled = any(spelling.COMPILED.search(ast.unparse(decorator)) for decorator in node.decorator_list)
@@ -64,8 +67,9 @@ class Rewriter(ast.NodeTransformer):
         )
 
     def visit_While(self, node: ast.While) -> ast.AST:
+        endless = not self.guarded and spelling.is_endless(node, self.module)
         self.generic_visit(node)
-        self.hooks.loops.append((self.hooks.place(self.file, node.lineno), node.end_lineno or node.lineno))
+        self.hooks.loops.append(Loop(self.hooks.place(self.file, node.lineno), node.end_lineno or node.lineno, endless))
         return node
 
     def visit_Match(self, node: ast.Match) -> ast.AST:
@@ -100,6 +104,7 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        """Follow what may be a shaped reward, as in `shaped = reward - 0.01`."""
         target = node.targets[0]
         names = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
         if not any(isinstance(name, ast.Starred) for name in names):
@@ -120,6 +125,7 @@ class Rewriter(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        """Send a write through an `Assignment`."""
         if not isinstance(node.ctx, ast.Store):
             return self.generic_visit(node)
         root, keys = node.value, [node.slice]
@@ -133,6 +139,7 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        """Send `make`, `reset`, `step` and seeding through their hooks: `env.step(a)` is `hook(call, env.step, a)`."""
         name, environments, names = last_name(node.func), self.hooks.environments, self.targets.get(node, [])
         if name == "seed" and "seed" in self.hooks.log.job.mends and isinstance(node.func, ast.Attribute):
             name = self._mend_seed(node, node.func)
@@ -142,12 +149,7 @@ class Rewriter(ast.NodeTransformer):
         self.targets |= {argument: [argument] for argument in node.args if isinstance(argument, ast.Call)}
         node.args = [self.visit(argument) for argument in node.args]
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
-        if name in ("get", "setdefault") and len(node.args) == 2 and ast.unparse(node.args[1]) not in ("0", "0.0"):
-            node.args[1] = self._probed(node.args[1], "default")
-        if name in ("int", "round") and len(node.args) == 1 and names and isinstance(names[0], ast.Subscript):
-            node.args[0] = self._probed(node.args[0], "unrounded")
-        if name in ("argmax", "idxmax", "index") or (name == "max" and any(k.arg == "key" for k in node.keywords)):
-            self.hooks.first_ties.append(self.hooks.place(self.file, node.lineno))
+        self._look_into(node, name, names)
         if spelling.SEED.fullmatch(name):
             return self._through(self.hooks.chance.seed, self._place(node), node)
         is_step = name == "step" or (spelling.STEP.fullmatch(name) and not self.in_world)
@@ -157,6 +159,7 @@ class Rewriter(ast.NodeTransformer):
         return self._through(hook or environments.make, Call(self._place(node), len(names), self.guarded, *roles), node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        """Follow the number that a random draw is compared to, which may be ε."""
         sides = [node.left, *node.comparators]
         draws = [spelling.is_draw(side) or (isinstance(side, ast.Name) and side.id in self.draws) for side in sides]
         bound = sides[1] if draws[0] else sides[0]
@@ -179,6 +182,16 @@ class Rewriter(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
         return self.visit_Name(node)
+
+    def _look_into(self, call: ast.Call, name: str, targets: list[ast.expr]) -> None:
+        """Note a cell's default, an update that is rounded, and a choice that gives ties to the first action."""
+        given = call.args
+        if name in ("get", "setdefault") and len(given) == 2 and ast.unparse(given[1]) not in ("0", "0.0"):
+            given[1] = self._probed(given[1], "default")
+        if name in ("int", "round") and len(given) == 1 and targets and isinstance(targets[0], ast.Subscript):
+            given[0] = self._probed(given[0], "unrounded")
+        if name in ("argmax", "idxmax", "index") or (name == "max" and any(k.arg == "key" for k in call.keywords)):
+            self.hooks.first_ties.append(self.hooks.place(self.file, call.lineno))
 
     def _mend_seed(self, node: ast.Call, method: ast.Attribute) -> str:
         if "env" in last_name(method.value).lower() and len(node.args) == 1:

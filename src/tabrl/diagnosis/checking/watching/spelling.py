@@ -1,4 +1,4 @@
-"""The names that are worth a hook. They only say where to look: what is seen there decides."""
+"""What can be read off the source. Names only say where to put a hook: what is seen there decides."""
 
 import ast
 import re
@@ -14,6 +14,8 @@ STATE = re.compile(r"s|\w*state|pos\w*", re.I)
 ACTION = re.compile(r"a|act|\w*action\w*", re.I)
 LOOKS_AHEAD = re.compile(r"gamma|discount|target|error|delta|^td", re.I)
 COMPILED = re.compile(r"jit|vectorize")
+ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+WAYS_OUT = (ast.Break, ast.Return, ast.Raise, ast.Yield, ast.YieldFrom)
 
 
 def roles(call: ast.Call, results: list[ast.expr]) -> tuple[int | None, int | None, int | None]:
@@ -28,6 +30,29 @@ def roles(call: ast.Call, results: list[ast.expr]) -> tuple[int | None, int | No
     if len(names) < 2 or names[1] in ("c", "col"):  # then `r` is a row
         return state, action, None
     return state, action, next((at for at in (1, 0) if REWARD.fullmatch(names[at])), None)
+
+
+def is_endless(loop: ast.While, module: ast.Module) -> bool:
+    """As in `while episode < 500`, where nothing in the loop sets `episode`, and there is no other way out."""
+    test = loop.test
+    if not (isinstance(test, ast.Compare) and all(isinstance(each, ORDERINGS) for each in test.ops)):
+        return False
+    sides, inside = [test.left, *test.comparators], list(ast.walk(loop))
+    if not all(isinstance(side, ast.Name | ast.Constant) for side in sides) or _can_leave(loop):
+        return False
+    changing = {node.id for node in inside if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
+    changing |= {
+        name for node in ast.walk(module) if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names
+    }
+    return changing.isdisjoint(map(last_name, sides))
+
+
+def _can_leave(loop: ast.While) -> bool:
+    inside = [node for statement in loop.body for node in ast.walk(statement)]
+    inner = [statement for node in inside if isinstance(node, ast.For | ast.While) for statement in node.body]
+    not_ours = {node for statement in inner for node in ast.walk(statement) if isinstance(node, ast.Break)}
+    calls = {last_name(node.func) for node in inside if isinstance(node, ast.Call)}
+    return any(isinstance(node, WAYS_OUT) and node not in not_ours for node in inside) or bool(calls & {"exit", "quit"})
 
 
 def mentions_epsilon(code: str) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import struct
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from tabrl.diagnosis.checking.record import WRITE_WIDTH, Key, Table, flat
+from tabrl.diagnosis.checking.record import WRITE, Key, Table, flat, pack_write
 from tabrl.diagnosis.checking.watching.log import Log
-from tabrl.diagnosis.checking.watching.plain import NUMBERS, cells, entries, fields, plain
+from tabrl.diagnosis.checking.watching.plain import NUMBERS, cells, entries, fields, plain, shares_rows
 
 Keys = tuple[Any, ...]
 Path = tuple[Any, Keys, Any]  # Q[s][a] is (Q, (s,), a)
@@ -25,6 +26,8 @@ CONTAINERS = (dict, list, tuple)
 
 @dataclass(eq=False)
 class Held:
+    """A container that has been written to."""
+
     number: int
     name: str
     dtype: str
@@ -48,9 +51,11 @@ class Tables:
         tables = []
         for held in list(self.all):
             values: dict[Key, float] = {}
-            with contextlib.suppress(Exception):
+            shared = False
+            with contextlib.suppress(Exception):  # it may be any object, and may still be changing
                 values.update(cells(held.container, written(held)))
-            tables.append(Table(held.name, held.dtype, values))
+                shared = shares_rows(held.container)
+            tables.append(Table(held.name, held.dtype, values, shared))
         return tables
 
 
@@ -59,13 +64,14 @@ class Assignment:
 
     def __init__(self, tables: Tables, place: int, name: str) -> None:
         self.tables, self.log, self.place, self.name = tables, tables.log, place, name
-        self.most_writes = tables.log.job.max_steps * WRITES_PER_STEP * WRITE_WIDTH
+        self.most_bytes = tables.log.job.max_steps * WRITES_PER_STEP * WRITE.itemsize
         self.watching = True
+        self.chained = False  # as in frame.loc[s][a], which may write to a copy of the row
         self.made = self.failed_searches = 0
-        self.root: Any = None
-        self.held: Held | None = None
-        self.prefix: Keys = ()
-        self.last_change: tuple[Keys, Any, Any] | None = None
+        self.root: Any = None  # the last container that it wrote to
+        self.held: Held | None = None  # the table that this is, or is a part of
+        self.prefix: Keys = ()  # and its key there
+        self.last_change: tuple[Keys, Any] | None = None
         self.rows: dict[int, tuple[Any, Any, Keys]] = {}  # by identity: the row, its table, and its key there
 
     def __getitem__(self, path: Path) -> Any:
@@ -86,23 +92,35 @@ class Assignment:
             old = row.get(key, math.nan) if isinstance(row, dict) else row[key]
         except Exception:
             old = math.nan
-        if root is not self.root and isinstance(old, NUMBERS):
+        is_cell = isinstance(old, NUMBERS)
+        if root is not self.root and is_cell:
             self._adopt(root, old, is_row=not outer and not isinstance(key, tuple))
+            self.chained = len(outer) == 1 and _from_pandas(root)
         row[key] = value
-        if self.held is None or not isinstance(old, NUMBERS):
+        if self.held is None or not is_cell:
             return
-        outer, keys = self.prefix + outer, self.tables.keys
+        if self.chained and old != value and self[path] == old:
+            self._write_back(root, outer, row)
+        cell, keys = self.prefix + outer + (key,), self.tables.keys
         try:
-            number = keys[outer, key]
+            number = keys[cell]
         except KeyError:
-            number = keys[outer, key] = len(keys)
-        except TypeError:
-            number = keys.setdefault(plain((outer, key)), len(keys))
-        log.writes += (self.place, self.held.number, number, log.n_steps - 1, old, value)
+            number = keys[cell] = len(keys)
+        except TypeError:  # part of it is a list or an array
+            number = keys.setdefault(plain(cell), len(keys))
+        try:
+            log.writes += pack_write(self.place, self.held.number, number, log.n_steps - 1, old, value)
+        except struct.error:  # a whole number that no float can hold
+            return
         if old != value:
-            self.last_change = outer, key, value
-        if len(log.writes) > self.most_writes:
+            self.last_change = cell, value
+        if len(log.writes) > self.most_bytes:
             log.stop("steps")
+
+    def _write_back(self, frame: Any, outer: Keys, row: Any) -> None:
+        problem = "Since pandas 3, two pairs of brackets write to a copy, so the table never changes."
+        self.log.slip("old-api", self.place, problem, "Use one pair: `table.loc[row, column] = ...`.")
+        frame[outer[0]] = row
 
     def _adopt(self, root: Any, old: Any, is_row: bool) -> None:
         """Work out which table this container is, or is a part of."""
@@ -127,17 +145,18 @@ class Assignment:
         """Whether this is a copy of the last table, and not a fresh one."""
         if self.last_change is None:
             return True
-        outer, key, value = self.last_change
+        cell, value = self.last_change
         try:
             found = container.loc if hasattr(container, "iloc") else container
-            for part in (*outer, key):
+            for part in cell:
                 found = found.get(part) if isinstance(found, dict) else found[part]
             return bool(found == value)
         except Exception:
             return False
 
     def _whole(self, root: Any, is_row: bool) -> tuple[Any, Keys]:
-        if type(root).__module__.startswith("pandas") and hasattr(root, "obj"):
+        """The table that this is a row or a view of, with its key there; or else itself."""
+        if _from_pandas(root) and hasattr(root, "obj"):  # .loc, .at and the like
             return root.obj, ()
         if isinstance(root, np.ndarray) and isinstance(root.base, np.ndarray) and root.base.ndim > root.ndim:
             base = root.base
@@ -169,11 +188,16 @@ class Assignment:
         return next((name for name, each in _in_reach(np.ndarray) if each is container), self.name)
 
 
+def _from_pandas(thing: Any) -> bool:
+    return type(thing).__module__.startswith("pandas")
+
+
 def _dtype(root: Any, old: Any) -> str:
     """A list holds whatever it is given, even a NumPy integer; an array makes all values its own type."""
     while isinstance(root, CONTAINERS) and root:
         root = next(iter(root.values())) if isinstance(root, dict) else root[0]
-    return old.dtype.name if isinstance(root, np.ndarray) and isinstance(old, np.generic) else "float64"
+    typed = isinstance(root, np.ndarray) or (_from_pandas(root) and isinstance(old, np.floating))
+    return old.dtype.name if typed and isinstance(old, np.generic) else "float64"
 
 
 def _in_reach(*other_kinds: type) -> Iterator[tuple[str, Any]]:
