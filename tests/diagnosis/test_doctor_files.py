@@ -23,7 +23,7 @@ CELLS = [divmod(state, 12) for state in range(48)]
 
 def read(path, world="cliff"):
     model = tabrl.world(world)
-    return tables.arrange(tables.read(Path(path)).table_for(model), model)
+    return tables.arrange(tables.read(Path(path)).content, model)
 
 
 def sheet(rows, **dialect):
@@ -48,6 +48,19 @@ SHEETS = {
     "row and column": sheet([["row", "col", *NAMES], *([*cell, *row] for cell, row in zip(CELLS, ROWS, strict=True))]),
     "tuples": sheet([["state", *NAMES], *([cell, *row] for cell, row in zip(CELLS, ROWS, strict=True))]),
     "a line a pair": sheet([["state", "action", "q"], *([s, NAMES[a], Q[s, a]] for s, a in np.ndindex(48, 4))]),
+    "a line a pair, with visits": sheet([["s", "a", "q", "n"], *([s, a, Q[s, a], 7] for s, a in np.ndindex(48, 4))]),
+    "a line a pair, bare": sheet([*CELLS[s], a, Q[s, a]] for s, a in np.ndindex(48, 4)),
+    "pairs as tuples": sheet(np.ndenumerate(Q)),
+    "a row for each action": sheet([["", *range(48)], *([name, *Q.T[a]] for a, name in enumerate(NAMES))]),
+    "a row for each action, bare": sheet(Q.T),
+    "a row for each action, by cell": sheet(
+        zip(["", "", 0, 1, 2, 3], *([*CELLS[s], *Q[s]] for s in range(48)), strict=True)
+    ),
+    "initials": sheet([["", *"LDRU"], *([f"State {s}", *r[::-1]] for s, *r in NUMBERED)]),
+    "Chinese": sheet([["状态", *"左下右上"], *([s, *r[::-1]] for s, *r in NUMBERED)]),
+    "counted titles and an extra column": sheet([["a0", "a1", "a2", "a3", "best"], *([*row, 1] for row in ROWS)]),
+    "printed by NumPy": str(Q),
+    "printed by Python": str(dict(enumerate(ROWS))),
     "semicolons": sheet([["state", *NAMES], *NUMBERED], delimiter=";").replace(".", ","),
     "tabs": sheet([["state", *NAMES], *NUMBERED], delimiter="\t"),
     "a title, a mark and blank lines": "\ufeffMy table\n\n" + sheet([["state", *NAMES], *NUMBERED]) + ",,,,\n\n",
@@ -58,6 +71,20 @@ SHEETS = {
 def test_a_sheet(tmp_path, form):
     (tmp_path / "q.csv").write_text(SHEETS[form], encoding="utf-8", newline="")
     np.testing.assert_array_equal(read(tmp_path / "q.csv"), Q)
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_an_empty_cell_is_passed_over_and_is_no_divergence(tmp_path, as_json):
+    rows = tabrl.solve("cliff").q.tolist()
+    rows[0], rows[25][2], rows[36][1] = [None] * 4, None, None  # as 0, these two would lead off the cliff
+    path = tmp_path / ("q.json" if as_json else "q.csv")
+    lines = [["state", *NAMES], *([cell, *row] for cell, row in zip(CELLS, rows, strict=True))]
+    path.write_text(json.dumps(rows) if as_json else sheet(lines), newline="")
+    diagnosis = tabrl.doctor(path, "cliff")
+    assert (diagnosis.score, [(each.code, each.severity) for each in diagnosis.findings]) == (
+        -13,
+        [("empty-cells", "note")],
+    )
 
 
 def test_a_first_row_that_counts_up_is_still_a_row(tmp_path):
@@ -84,7 +111,7 @@ WRITERS = {
     ),
     "wrapped.json": lambda path: path.write_text(json.dumps({"episodes": 5, "q_table": ROWS})),
     "rows.pkl": lambda path: path.write_bytes(pickle.dumps(dict(zip(np.arange(48), Q, strict=True)))),
-    "default.pkl": lambda path: path.write_bytes(pickle.dumps(defaultdict(float, np.ndenumerate(Q)))),
+    "default.pkl": lambda path: path.write_bytes(pickle.dumps(defaultdict(int, np.ndenumerate(Q)))),
 }
 
 
@@ -105,6 +132,8 @@ def test_an_array_in_any_pickle(tmp_path, array, protocol):
     "table",
     [
         ROWS,
+        [dict(zip(NAMES, row, strict=True)) for row in ROWS],
+        {f"{s}_{a}": Q[s, a] for s, a in np.ndindex(48, 4)},
         dict(zip(CELLS, ROWS, strict=True)),
         {name: {str(s): row[a] for s, row in enumerate(ROWS)} for a, name in enumerate(NAMES)},
         {(cell, a): Q[s, a] for s, cell in enumerate(CELLS) for a in range(4)},
@@ -115,10 +144,12 @@ def test_a_table_in_python(table):
     np.testing.assert_array_equal(tables.arrange(table, tabrl.world("cliff")), Q)
 
 
+@pytest.mark.slow
 def test_a_data_frame_is_read_by_its_labels():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame(Q, columns=NAMES).iloc[::-1, ::-1]
-    np.testing.assert_array_equal(tables.arrange(frame, tabrl.world("cliff")), Q)
+    for table in (frame, frame.T, frame.stack()):
+        np.testing.assert_array_equal(tables.arrange(table, tabrl.world("cliff")), Q)
 
 
 def test_blackjack_by_its_observations(tmp_path):
@@ -176,9 +207,10 @@ def test_reading_runs_no_code(run):
         ("q.json", '{"3": {"jump": 1}}', "'jump' is not an action"),
         ("q.json", '{"3": [1, 2]}', "a value for each of 4 actions"),
         ("q.json", json.dumps(np.zeros((12, 4, 4)).tolist()), "Reorder its axes"),
+        ("q.json", json.dumps([0] * 48), "as a policy does"),
         ("q.csv", "", "no rows of numbers"),
         ("q.csv", sheet(ROWS[:16]), "shape (16, 4), but cliff needs (48, 4)"),
-        ("q.csv", sheet([*ROWS[:5], [1, "x", 2, 3], *ROWS[6:]]), "Line 6, column 2: 'x' is not a number"),
+        ("q.csv", sheet([*ROWS[:5], [1, "x", 2, 3], *ROWS[6:]]), "Line 6, cell 2: 'x' is not a number"),
         ("q.csv", sheet([*ROWS[:5], [1, 2], *ROWS[6:]]), "Line 6 has 2 cells"),
         ("q.csv", sheet(row[:-1] for row in NUMBERED), "leaves 3 for the 4 actions"),
         ("q.csv", sheet([*NUMBERED, NUMBERED[3]]), "Line 49 repeats '3'"),
@@ -196,7 +228,7 @@ def test_a_bad_file_gets_one_line_that_names_it(run, name, content, complaint):
     ("command", "complaint"),
     [
         ("q.npy", "--world cliff"),
-        ("absent.npy --world cliff", "cannot be read"),
+        ("absent.npy --world cliff", "Cannot read absent.npy"),
         ("q.npy --set size=3", "Name it with --world"),
         ("q.npy --world cliff --actions up,up,down,left", "each of these once"),
         ("q.npy --world cliff --gamma 2", "gamma must be"),

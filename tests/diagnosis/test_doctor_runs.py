@@ -247,3 +247,25 @@ def test_advice_can_be_tested_with_given_tables_and_a_changing_world():
     assert best.recipe.command is None
     again = eval(best.recipe.python, {"tabrl": tabrl, "initial": np.zeros((48, 4)), "changes": changes})
     assert np.median(again.regret) == best.median_regret
+
+
+def test_a_decay_that_was_taken_for_a_factor():
+    assert "epsilon-hardly-decays" in codes(
+        tabrl.doctor(trained("gridworld", epsilon="exponential:1:0.995"), seconds=0)
+    )
+
+
+def test_the_verdict_does_not_hide_a_large_minority_behind_the_median_run():
+    result = trained(("FrozenLake-v1", {"map_name": "8x8", "is_slippery": False}), runs=100)
+    diagnosis = tabrl.doctor(result, seconds=0)
+    assert diagnosis.short_runs >= (~result.q.any(axis=(1, 2))).sum() > 0
+    assert f"unreliable: {diagnosis.short_runs} of 100 runs fall far short" in str(diagnosis)
+
+
+@pytest.mark.slow
+def test_advice_quotes_a_figure_that_shows_its_gain():
+    diagnosis = tabrl.doctor(trained("cliff", "sarsa", gamma=1, alpha=0.5, episodes=500, runs=100), seconds=PLENTY)
+    after, before = re.search(
+        r"(\d+) of 100 runs .*, against (\d+) now", finding(diagnosis, "alpha-too-large").fix
+    ).groups()
+    assert int(after) < int(before)

@@ -28,7 +28,7 @@ def doctor(
     seconds: Annotated[float, typer.Option(help="Time to spend on testing advice; 0 tests none.")] = 5,
     plot: Plot = None,
     as_json: Json = False,
-) -> None:
+) -> int:
     """Say why a result or a Q table falls short, and test the advice. The exit status is 1 if there is a fault."""
     check_outputs(plot, inputs=[file, world, map_file, agent])
     if world is None and (sets or map_file):
@@ -38,5 +38,4 @@ def doctor(
     answer(diagnosis, as_json)
     if plot:
         save_plot(diagnosis, plot)
-    if not diagnosis.healthy:
-        raise typer.Exit(1)
+    return int(not diagnosis.healthy)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from tabrl.diagnosis.doctoring.patient import troubled
-from tabrl.diagnosis.doctoring.suspects import Standing, Suspect
+from tabrl.diagnosis.doctoring.suspects import Certainty, Suspect
 from tabrl.diagnosis.doctoring.trials import Trial, Trials
+from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT
 from tabrl.diagnosis.findings import Finding
 from tabrl.training.recipes import as_flags
 from tabrl.words import number
@@ -25,11 +26,11 @@ class Case:
 
     @property
     def guessed(self) -> bool:
-        return self.suspect.standing is Standing.POSSIBLE
+        return self.suspect.certainty is Certainty.POSSIBLE
 
     @property
     def stands_without_help(self) -> bool:
-        refuted = self.suspect.standing is Standing.LIKELY and len(self.tried) == len(self.suspect.remedies)
+        refuted = self.suspect.certainty is Certainty.LIKELY and len(self.tried) == len(self.suspect.remedies)
         return not (self.guessed or refuted)
 
     def rank(self) -> tuple[bool, bool, float]:
@@ -109,7 +110,11 @@ def _compared(trial: Trial, now: Trial) -> str:
         return f"the goal is in reach, and the median run scores {number(trial.score)}"
     if looping / now.runs > max(0.25, 2 * trial.looping_runs / trial.runs):
         return counts("loop", trial.looping_runs, looping)
-    return figures("the median regret is", trial.median_regret, now.median_regret)
+    if (trial.median_regret or 0) < 0.9 * (now.median_regret or 0):
+        return figures("the median regret is", trial.median_regret, now.median_regret)
+    if trial.runs_short(SERIOUS) / trial.runs < now.runs_short(SERIOUS) / now.runs:
+        return counts("fall far short", trial.runs_short(SERIOUS), now.runs_short(SERIOUS))
+    return counts("fall short", trial.runs_short(SLIGHT), now.runs_short(SLIGHT))
 
 
 def _unhelped(case: Case) -> Finding:

@@ -47,7 +47,7 @@ def doctor(
     """
     seconds = number("seconds", seconds, 0, 86_400)
     path = Path(subject) if isinstance(subject, str | os.PathLike) else None
-    with naming(path):
+    with _naming(path):
         saved = tables.read(path) if path else tables.SavedTable.of(subject)
     found = load(path) if path and saved is None else subject
     if isinstance(found, Result | Comparison):
@@ -63,9 +63,9 @@ def doctor(
     if agent is not None:
         raise InputError("agent is for testing advice on a result, and this is a table. Leave it out.")
     model = None if world is None else worlds.model_of(world)
-    with naming(path):
+    with _naming(path):
         model = model or saved.world()
-        q = tables.arrange(saved.table_for(model), model)
+        q = tables.arrange(saved.content, model)
         gamma = saved.gamma if gamma is None else gamma
     if actions is not None:
         q = q[:, np.argsort(tables.action_order(actions, model))]
@@ -77,9 +77,11 @@ def _same_world(given: Any, own: worlds.World) -> bool:
 
 
 @contextmanager
-def naming(path: Path | None) -> Iterator[None]:
+def _naming(path: Path | None) -> Iterator[None]:
     """Put the file's name before what is wrong with it."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}" if path else str(error)) from error.__cause__
+        if path is None or str(path) in str(error):
+            raise
+        raise InputError(f"{path}: {error}") from error.__cause__

@@ -67,6 +67,7 @@ class Diagnosis(Presented):
     exam: Exam | None = None
     result: Result | None = None
     advice: tuple[Trial, ...] = ()  # the changes that were tested and helped, the best first
+    short_runs: int | None = None  # how many of a result's runs fall far short
 
     @property
     def diagnoses(self) -> Sequence[Diagnosis]:
@@ -112,7 +113,7 @@ class Diagnosis(Presented):
             "world": self.world.name,
             **{
                 name: getattr(self, name)
-                for name in ("gamma", "healthy", "regret", "score", "best_score", "value_error")
+                for name in ("gamma", "healthy", "regret", "score", "best_score", "value_error", "short_runs")
             },
             **({name: getattr(self.summary, name) for name in counts} if self.summary else {}),
             "findings": [finding.to_dict() for finding in self.findings],

@@ -12,7 +12,7 @@ from tabrl.diagnosis.doctoring.advice import Verdict, tested, untested
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
 from tabrl.diagnosis.doctoring.patient import MANY, Patient
 from tabrl.diagnosis.doctoring.run_causes import of_the_runs
-from tabrl.diagnosis.doctoring.suspects import Standing, Suspect, fault_if
+from tabrl.diagnosis.doctoring.suspects import Certainty, Suspect, fault_if
 from tabrl.diagnosis.doctoring.trials import Trial, Trials
 from tabrl.diagnosis.doctoring.verdicts import safe_route, unexplained
 from tabrl.diagnosis.doctoring.world_causes import gamma_too_small, goal_out_of_reach
@@ -31,7 +31,7 @@ def diagnose_result(result: Result, agent: AgentLike | None, seconds: float, pro
     world, gamma = result.world, result.settings.gamma
     if not isinstance(world, MDP):
         return Diagnosis(result.label, world, gamma, faults_first(_without_model(result)), result=result)
-    patient, advice = Patient.of(result, world), list[Trial]()
+    patient, advice, short_runs = Patient.of(result, world), list[Trial](), None
     if not result.finished:
         findings = [_interrupted(result)]
     elif result.settings.agent == "random" and not result.setup.about.fingerprint:
@@ -42,9 +42,10 @@ def diagnose_result(result: Result, agent: AgentLike | None, seconds: float, pro
             trials = Trials(patient, algorithm, seconds, report) if algorithm else None
             findings, advice = _examined(patient, trials)
         findings += obstacles if patient.troubled else []
+        short_runs = patient.short_runs
     best = None if patient.predicts else result.grades.best
     exam = patient.exam if result.steps.any() else None
-    return Diagnosis(result.label, world, gamma, tuple(findings), best, exam, result, tuple(advice))
+    return Diagnosis(result.label, world, gamma, tuple(findings), best, exam, result, tuple(advice), short_runs)
 
 
 def _rule_to_test(result: Result, agent: AgentLike | None) -> tuple[Algorithm | None, list[Finding]]:
@@ -64,7 +65,7 @@ def _examined(patient: Patient, trials: Trials | None) -> Verdict:
     if not any_fault(suspect.finding for suspect in suspects):
         if trials and patient.troubled and len(patient.shortfalls) < FEW_RUNS:
             many = trials.attempt({})
-        if many and np.mean(many.shortfalls > (SERIOUS if patient.falls_short else SLIGHT)) <= MANY:
+        if many and many.runs_short(SERIOUS if patient.falls_short else SLIGHT) <= MANY * many.runs:
             return [_bad_luck(many), *(replace(each, severity="note") for each in _symptoms(patient))], []
         suspects += _suspects_in_training(patient, trials)
     causes, advice = tested(suspects, trials, many or trials.as_it_is()) if trials else (untested(suspects), [])
@@ -96,11 +97,12 @@ def _suspects_in_training(patient: Patient, trials: Trials | None) -> Iterator[S
         if suspect.finding.severity == "fault":
             return
     improving = run_causes.still_improving(result, harmful)
-    yield from run_causes.epsilon_decayed_early(patient, improving.standing is Standing.LIKELY)
+    rising = improving.certainty is Certainty.LIKELY
+    yield from run_causes.epsilon_decayed_early(patient, rising)
     yield from run_causes.epsilon_too_large(patient)
-    yield from run_causes.alpha_too_large(patient, improving.standing is Standing.LIKELY)
+    yield from run_causes.alpha_too_large(patient, rising)
     yield improving
-    yield from run_causes.alpha_too_small(patient, improving.standing is Standing.LIKELY)
+    yield from run_causes.alpha_too_small(patient, rising)
     if exam:
         for finding in table_causes.barely_explored(exam, result.setup.first_q, _visits(patient, trials), harmful):
             yield Suspect(finding, run_causes.more_exploring(patient))
@@ -109,6 +111,7 @@ def _suspects_in_training(patient: Patient, trials: Trials | None) -> Iterator[S
 
 def _symptoms(patient: Patient) -> Iterator[Finding]:
     result, exam = patient.result, patient.exam
+    yield from run_causes.epsilon_hardly_decays(result)
     if exam is None:
         return
     looping = np.flatnonzero(result.loops & ~result.optimal & ~result.diverged)
@@ -153,7 +156,7 @@ def _never_updated(patient: Patient) -> Iterator[Suspect]:
 
 
 def _bad_luck(many: Trial) -> Finding:
-    short = int((many.shortfalls > SERIOUS).sum())
+    short = many.runs_short(SERIOUS)
     message = f"This was bad luck. Of {many.runs} runs with the same settings, {short} fall far short"
     message += f" and {many.optimal_runs} end optimal." if many.optimal_runs else "."
     return Finding("bad-luck", "note", message, fix="Judge settings by many runs.", command=many.to_paste)

@@ -12,21 +12,30 @@ from tabrl.diagnosis.doctoring.verdicts import safe_route, unexplained
 from tabrl.diagnosis.doctoring.world_causes import gamma_too_small, goal_out_of_reach
 from tabrl.diagnosis.doctoring.yardstick import SERIOUS, SLIGHT, USUAL_EPSILON, Yardstick
 from tabrl.diagnosis.findings import Finding, any_fault, faults_first
+from tabrl.diagnosis.tables import EMPTY
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning import grade, reachable, solve
+from tabrl.words import many
 
 
 def diagnose_table(given: Floats, world: MDP, gamma: float | None) -> Diagnosis:
-    q, trusted = _tidied(given, world)
+    # pandas and spreadsheets pass over an empty cell in choosing the best action. A row of them was never seen.
+    empty = (given == EMPTY) & world.legal
+    passed_over = empty & (empty != world.legal).any(axis=1, keepdims=True)
+    q, trusted = _tidied(np.select([passed_over, given == EMPTY], [-np.inf, np.nan], given), world)
     if (broken := np.argwhere(world.legal & ~np.isfinite(q))).size:
         best = solve(world, gamma)
         return Diagnosis("The table", world, best.gamma, (_not_finite(q, world, broken),), best=best)
     grades = grade(world, q[None], gamma)
     exam, yardstick = Exam(q, grades.best, float(grades.regret[0]), bool(grades.loops[0])), Yardstick(grades.best)
+    shares = yardstick.shortfalls(q[None], grades)
     # Whoever made the table may have been aiming at the best policy while exploring.
-    strict, shortfall = (float(yardstick.shortfalls(q[None], grades, epsilon)[0]) for epsilon in (0, USUAL_EPSILON))
+    strict, shortfall = float(shares[0]), float(yardstick.allowing_for(USUAL_EPSILON, q[None], grades, shares)[0])
     causes = list(_findings(exam, yardstick, shortfall, trusted, gamma is not None, bool(grades.optimal[0])))
+    if count := int(passed_over[exam.reachable].sum()):
+        message = f"The table has {many(count, 'empty cell')} beside others with values. Their actions are never taken."
+        causes.append(Finding("empty-cells", "note", message, fix="If an empty cell means 0, fill it in."))
     if not any_fault(causes):
         causes += [unexplained(exam)] if shortfall > SERIOUS else safe_route(exam, shortfall, strict, USUAL_EPSILON)
     return Diagnosis("The table", world, exam.best.gamma, faults_first(causes), best=exam.best, exam=exam)

@@ -50,11 +50,13 @@ class Patient:
         """(runs,), from 0 to 1."""
         if self.predicts:
             return self._errors_left()
-        lenient = self.yardstick.shortfalls(self.result.q, self.result.grades, self.target_epsilon)
-        if self.result.setup.about.on_policy:
-            return lenient
+        result, strict = self.result, self.strict_shortfalls
+        if result.setup.about.on_policy:
+            return self.yardstick.allowing_for(self.target_epsilon, result.q, result.grades, strict)
         # Other learners aim at the optimum. A safe route is worth improving on, but it is no fault in them either.
-        return np.minimum(self.strict_shortfalls, np.maximum(lenient, SERIOUS))
+        serious = np.where(strict > SERIOUS, strict, 0.0)
+        lenient = self.yardstick.allowing_for(self.target_epsilon, result.q, result.grades, serious)
+        return np.minimum(strict, np.maximum(lenient, SERIOUS))
 
     @cached_property
     def strict_shortfalls(self) -> Floats:
@@ -71,9 +73,13 @@ class Patient:
         return None if self.predicts or self.typical is None else self.exam_of(self.typical)
 
     @property
+    def short_runs(self) -> int:
+        return int(np.count_nonzero(self.shortfalls > SERIOUS))
+
+    @property
     def falls_short(self) -> bool:
         """Whether most runs fall seriously short. A few can in any sound experiment."""
-        return bool(np.mean(self.shortfalls > SERIOUS) > 0.5)
+        return self.short_runs > len(self.shortfalls) / 2
 
     @property
     def troubled(self) -> bool:

@@ -12,7 +12,8 @@ from rich.text import Text
 from tabrl import views
 from tabrl.diagnosis.doctoring.diagnosis import Diagnosis
 from tabrl.diagnosis.doctoring.exam import Exam
-from tabrl.words import number
+from tabrl.diagnosis.doctoring.patient import MANY
+from tabrl.words import many, number
 
 MISTAKES_SHOWN = 5
 MOST_ACTIONS_NAMED = 4
@@ -71,9 +72,12 @@ def _verdict(diagnosis: Diagnosis) -> str:
     who = f"{diagnosis.subject} on {diagnosis.world.name}"
     if faults:
         return f"{who} has gone wrong: {', '.join(faults)}."
+    short, runs = diagnosis.short_runs or 0, diagnosis.summary.runs if diagnosis.summary else 1
+    if runs > 1 and short > MANY * runs:
+        return f"{who} is unreliable: {short:,} of {runs:,} runs fall far short."
     if diagnosis.advice:
         return f"{who}: nothing is badly wrong, but it can do better."
-    harmless = {"price-of-exploring", "safe-route", "loops", "other-gamma"}
+    harmless = {"price-of-exploring", "safe-route", "loops", "other-gamma", "empty-cells"}
     clear = all(each.code in harmless for each in diagnosis.findings) and (
         diagnosis.regret == 0 or any(each.code == "safe-route" for each in diagnosis.findings)
     )
@@ -83,13 +87,11 @@ def _verdict(diagnosis: Diagnosis) -> str:
 def _grades(diagnosis: Diagnosis) -> Iterator[str]:
     summary, exam, world = diagnosis.summary, diagnosis.exam, diagnosis.world
     if summary and summary.optimal_runs is not None and summary.runs > 1:
-        yield f"{summary.optimal_runs:,} of {summary.runs:,} runs end optimal." + (
-            " The median run has:" if exam else ""
-        )
+        lead_in = " The median run has:" if exam else ""
+        yield f"{summary.optimal_runs:,} of {summary.runs:,} runs end optimal.{lead_in}"
     if exam:
-        within = (
-            f" within {world.episode_cap:,} steps" if world.time_limit or exam.loops or not exam.world.episodic else ""
-        )
+        capped = world.time_limit or exam.loops or not exam.world.episodic
+        within = f" within {many(world.episode_cap, 'step')}" if capped else ""
         optimal = number(exam.best.start_value)
         yield f"Regret {number(exam.regret)} at γ {diagnosis.gamma:g}, where the optimal value is {optimal}."
         yield f"Score {_costly(exam.score)}{within}, where the best is {_costly(exam.best_score)}."
@@ -107,14 +109,14 @@ def _costly(score: float) -> str:
 def _rows(exam: Exam) -> list[tuple[str, ...]]:
     """The costliest mistakes among those that the policy meets."""
 
-    def listed(names: tuple[str, ...]) -> str:
+    def some(names: tuple[str, ...]) -> str:
         return ", ".join(names[:MOST_ACTIONS_NAMED]) + (", ..." if len(names) > MOST_ACTIONS_NAMED else "")
 
     return [
         (
             each.name,
-            "any (all tied)" if exam.undecided[each.state] else listed(each.chosen),
-            listed(each.best),
+            "any (all tied)" if exam.undecided[each.state] else some(each.chosen),
+            some(each.best),
             number(each.loss),
             f"{each.share:.0%}",
         )
@@ -125,11 +127,13 @@ def _rows(exam: Exam) -> list[tuple[str, ...]]:
 
 def _rest(exam: Exam) -> str:
     wrong, met = exam.losses > 0, exam.visits > 0
-    more, elsewhere = max(0, np.count_nonzero(wrong & met) - MISTAKES_SHOWN), np.count_nonzero(wrong & ~met)
-    counts = [f"{more:,} more that it meets"] * bool(more) + [
-        f"{elsewhere:,} off its route, which cost nothing"
-    ] * bool(elsewhere)
-    return f"States with an action that is not the best: {', and '.join(counts)}." if counts else ""
+    more, elsewhere = max(0, int((wrong & met).sum()) - MISTAKES_SHOWN), int((wrong & ~met).sum())
+    sentences = []
+    if more:
+        sentences.append(f"Its action is not the best in {many(more, 'more state')} on its route.")
+    if elsewhere:
+        sentences.append(f"Mistakes in {many(elsewhere, 'state')} off its route cost nothing.")
+    return " ".join(sentences)
 
 
 def _html_row(tag: str, cells: Sequence[str]) -> str:

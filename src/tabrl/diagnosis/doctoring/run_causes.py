@@ -10,7 +10,7 @@ from tabrl.agents.schedules import count_power, schedule
 from tabrl.diagnosis.doctoring.exam import Exam
 from tabrl.diagnosis.doctoring.outcomes import expected, following, goals, possible_returns
 from tabrl.diagnosis.doctoring.patient import Patient
-from tabrl.diagnosis.doctoring.suspects import Changes, Standing, Suspect, fault_if
+from tabrl.diagnosis.doctoring.suspects import Certainty, Changes, Suspect, fault_if
 from tabrl.diagnosis.findings import Finding
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools
@@ -21,6 +21,7 @@ from tabrl.words import number
 
 CLEARLY = 4  # standard errors
 LITTLE_EPSILON = 0.05
+MUCH_EPSILON = 0.5
 LARGE_ALPHA = 0.3
 SMALL_ALPHA = 0.03
 
@@ -85,7 +86,7 @@ def still_improving(result: Result, harmful: bool) -> Suspect:
     evidence = tuple(_progress(result))[:1] if steady else ()
     message = f"It was still learning when training stopped, after {settings.budget:,} {settings.unit}."
     finding = Finding("still-improving", fault_if(harmful), message, evidence=evidence, fix="Train longer.")
-    return Suspect(finding, longer(settings), Standing.LIKELY if evidence else Standing.POSSIBLE)
+    return Suspect(finding, longer(settings), Certainty.LIKELY if evidence else Certainty.POSSIBLE)
 
 
 def _progress(result: Result) -> Iterator[str]:
@@ -119,7 +120,7 @@ def first_values_too_high(patient: Patient) -> Iterator[Suspect]:
     )
     finding = Finding("initial-too-high", fault_if(patient.falls_short), message, fix="Start from lower values.")
     lower = 0.0 if still_too_high else float(f"{true_values.min() - 2 * np.abs(true_values).max():.1g}")
-    yield Suspect(finding, [{"initial": lower}], Standing.LIKELY if still_too_high else Standing.POSSIBLE)
+    yield Suspect(finding, [{"initial": lower}], Certainty.LIKELY if still_too_high else Certainty.POSSIBLE)
 
 
 def alpha_too_small(patient: Patient, improving: bool) -> Iterator[Suspect]:
@@ -127,14 +128,14 @@ def alpha_too_small(patient: Patient, improving: bool) -> Iterator[Suspect]:
     if count_power(alpha):
         message = f"With α {alpha}, the poor estimates of early training are slow to be forgotten."
         finding = Finding("alpha-too-small", severity, message, fix="Use a constant α.")
-        yield Suspect(finding, [{"alpha": 0.1}], Standing.POSSIBLE)
+        yield Suspect(finding, [{"alpha": 0.1}], Certainty.POSSIBLE)
     elif isinstance(alpha, float) and alpha < LARGE_ALPHA:
         message = (
             f"With α {alpha:g}, a value needs about {1 / alpha:,.0f} updates to get most of the way to its target."
         )
         finding = Finding("alpha-too-small", severity, message, fix="Raise α.")
         remedies = [{"alpha": larger} for larger in (0.1, 0.5) if larger > 2 * alpha]
-        yield Suspect(finding, remedies, Standing.LIKELY if improving and alpha < SMALL_ALPHA else Standing.POSSIBLE)
+        yield Suspect(finding, remedies, Certainty.LIKELY if improving and alpha < SMALL_ALPHA else Certainty.POSSIBLE)
 
 
 def alpha_too_large(patient: Patient, improving: bool) -> Iterator[Suspect]:
@@ -149,9 +150,9 @@ def alpha_too_large(patient: Patient, improving: bool) -> Iterator[Suspect]:
     decaying = {"alpha": _decay(alpha, 0.01 if alpha > 0.1 else 0.001)}
     remedies: list[Changes] = [{"alpha": 0.1 if alpha >= LARGE_ALPHA else float(f"{alpha / 4:.1g}")}, decaying]
     if swamped and alpha >= LARGE_ALPHA and not improving:
-        yield Suspect(finding, [*remedies, {**longer(settings, (4,))[0], **decaying}], Standing.LIKELY)
+        yield Suspect(finding, [*remedies, {**longer(settings, (4,))[0], **decaying}], Certainty.LIKELY)
     else:
-        yield Suspect(finding, remedies, Standing.POSSIBLE)
+        yield Suspect(finding, remedies, Certainty.POSSIBLE)
 
 
 def _swamped(exam: Exam, alpha: float) -> tuple[str, ...]:
@@ -188,7 +189,16 @@ def epsilon_decayed_early(patient: Patient, improving: bool) -> Iterator[Suspect
     finding = Finding("epsilon-decayed-early", fault_if(patient.falls_short), message, fix="Let ε decay more slowly.")
     slower = [{"epsilon": _decay(decay.start, decay.end)}, {"epsilon": _decay(1, max(decay.end, 0.1))}]
     likely = low <= (0.1 if improving else 0.25) and decay.end <= LITTLE_EPSILON
-    yield Suspect(finding, slower, Standing.LIKELY if likely else Standing.POSSIBLE)
+    yield Suspect(finding, slower, Certainty.LIKELY if likely else Certainty.POSSIBLE)
+
+
+def epsilon_hardly_decays(result: Result) -> Iterator[Finding]:
+    """In exponential:1:0.995, the last number is easily taken for a factor."""
+    first, last = _exploring_at(result, 0), _exploring_at(result, 1)
+    if result.settings.epsilon and first > last > MUCH_EPSILON:
+        message = f"ε only fell from {first:.3g} to {last:.3g}, so the agent still acts mostly at random at the end."
+        fix = "A decay names its first and last values, not a factor: try --epsilon exponential:1:0.05."
+        yield Finding("epsilon-hardly-decays", "note", message, fix=fix)
 
 
 def epsilon_too_large(patient: Patient) -> Iterator[Suspect]:
@@ -199,7 +209,7 @@ def epsilon_too_large(patient: Patient) -> Iterator[Suspect]:
             "acts at random that often, which can be a poor way to act greedily."
         )
         finding = Finding("epsilon-too-large", fault_if(patient.falls_short), message, fix="Lower ε.")
-        yield Suspect(finding, [{"epsilon": 0.1}], Standing.POSSIBLE)
+        yield Suspect(finding, [{"epsilon": 0.1}], Certainty.POSSIBLE)
 
 
 def _exploring_at(result: Result, share: float) -> float:

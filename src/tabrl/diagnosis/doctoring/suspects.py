@@ -10,7 +10,7 @@ from tabrl.diagnosis.findings import Finding, Severity
 Changes = Mapping[str, Any]  # options of `train`, or the world's time_limit
 
 
-class Standing(Enum):
+class Certainty(Enum):
     PROVEN = auto()  # it is reported whatever the trials show
     LIKELY = auto()  # it is reported unless its remedies are tried and fail
     POSSIBLE = auto()  # it is reported only if a remedy works
@@ -20,7 +20,7 @@ class Standing(Enum):
 class Suspect:
     finding: Finding
     remedies: Sequence[Changes] = ()
-    standing: Standing = Standing.PROVEN
+    certainty: Certainty = Certainty.PROVEN
 
 
 def fault_if(harmful: bool) -> Severity:

@@ -54,6 +54,9 @@ class Trial:
     def to_paste(self) -> str:
         return self.recipe.command or self.recipe.python
 
+    def runs_short(self, by_more_than: float) -> int:
+        return int((self.shortfalls > by_more_than).sum())
+
     def beats(self, before: Trial) -> bool:
         """By a good deal, and by more than luck would."""
         if "gamma" in self.changes and self.score is not None and before.score is not None:

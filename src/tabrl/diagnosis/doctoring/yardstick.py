@@ -1,5 +1,6 @@
 """How far a policy falls short, as a share of what is at stake, so that one threshold serves every world."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 from tabrl.diagnosis.doctoring.occupancy import occupancy
 from tabrl.diagnosis.doctoring.outcomes import expected
 from tabrl.model import MDP
-from tabrl.model.arrays import Floats
+from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning import Grades, Solution, grade, policy_table, solve
 from tabrl.planning.chains import worth_of_each
 from tabrl.planning.dynamics import Dynamics, dynamics_of
@@ -17,6 +18,7 @@ from tabrl.planning.policies import greedy_tables
 SERIOUS = 0.25  # a shortfall above this is a fault
 SLIGHT = 0.02  # and one below this needs no explaining
 USUAL_EPSILON = 0.1
+BATCH_CELLS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -27,28 +29,34 @@ class Yardstick:
     def world(self) -> MDP:
         return self.best.world
 
-    def shortfalls(self, q: Floats, grades: Grades, epsilon: float = 0.0) -> Floats:
-        """From 0 to 1 for each table: the share of the stake that it loses, or its chance of never finishing.
-
-        With `epsilon`, a policy may also be measured while exploring, against the best that explores as much.
-        """
+    def shortfalls(self, q: Floats, grades: Grades) -> Floats:
+        """From 0 to 1 for each table: the share of the stake that it loses, or its chance of never finishing."""
         shares = np.where(grades.diverged, 1.0, 0.0)
-        doubtful = np.flatnonzero(~grades.optimal & ~grades.diverged)
-        if doubtful.size:
-            chances = greedy_tables(self.world, q[doubtful])[0]
-            lost, looping = _share(grades.regret[doubtful], self._stake), grades.loops[doubtful]
-            if 0 < epsilon < 1 and not looping.all():
-                lost[~looping] = np.fmin(lost[~looping], self._lost_while_exploring(chances[~looping], epsilon))
-            if looping.any():
-                stuck = self.chance_of_ending(self._best_chances[None]) - self.chance_of_ending(chances[looping])
-                lost[looping] = np.fmax(lost[looping], stuck)
-            shares[doubtful] = lost.clip(0, 1)
-        return shares
+        doubtful = ~grades.optimal & ~grades.diverged
+        if doubtful.any():
+            shares[doubtful] = _share(grades.regret[doubtful], self._stake)
+        for runs, chances in self._policies(q, doubtful & grades.loops):
+            shares[runs] = np.fmax(shares[runs], self._best_chance_of_ending - self.chance_of_ending(chances))
+        return shares.clip(0, 1)
+
+    def allowing_for(self, epsilon: float, q: Floats, grades: Grades, shortfalls: Floats) -> Floats:
+        """Those shortfalls, made less for a policy that is near the best for an agent that explores this much."""
+        shares = shortfalls.copy()
+        for runs, chances in self._policies(q, (shares > 0) & ~grades.diverged & ~grades.loops & (0 < epsilon < 1)):
+            shares[runs] = np.fmin(shares[runs], self._lost_while_exploring(chances, epsilon))
+        return shares.clip(0, 1)
 
     def chance_of_ending(self, chances: Floats) -> Floats:
         """For each policy, the chance that an episode with no time limit ends."""
         dynamics = dynamics_of(self.world, 1.0)
         return self._at_start(dynamics._replace(reward=dynamics.ending), chances)
+
+    def _policies(self, q: Floats, chosen: Bools) -> Iterator[tuple[Ints, Floats]]:
+        """The chosen runs and their greedy policies, in batches that take little memory."""
+        runs, size = np.flatnonzero(chosen), 1 + BATCH_CELLS // self.world.legal.size
+        for begin in range(0, len(runs), size):
+            batch = runs[begin : begin + size]
+            yield batch, greedy_tables(self.world, q[batch])[0]
 
     def _lost_while_exploring(self, chances: Floats, epsilon: float) -> Floats:
         """Everything, unless the caution pays: while exploring, the policy must do better than the optimal one."""
@@ -71,6 +79,10 @@ class Yardstick:
     @cached_property
     def _best_chances(self) -> Floats:
         return policy_table(self.world, self.best.policy)
+
+    @cached_property
+    def _best_chance_of_ending(self) -> float:
+        return float(self.chance_of_ending(self._best_chances[None])[0])
 
     @cached_property
     def _stake(self) -> float:

@@ -2,5 +2,6 @@
 
 from tabrl.diagnosis.tables.arranging import action_order, arrange
 from tabrl.diagnosis.tables.reading import SavedTable, read
+from tabrl.diagnosis.tables.sheets import EMPTY
 
-__all__ = ["SavedTable", "action_order", "arrange", "read"]
+__all__ = ["EMPTY", "SavedTable", "action_order", "arrange", "read"]

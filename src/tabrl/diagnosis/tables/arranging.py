@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tabrl.diagnosis.tables.keys import Keys, action_called, actions_of, state_axes
-from tabrl.diagnosis.tables.sheets import read_sheet
+from tabrl.diagnosis.tables.sheets import EMPTY, read_sheet
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
@@ -15,9 +15,16 @@ from tabrl.model.checks import brief
 
 
 def arrange(table: Any, world: MDP) -> Floats:
-    """(states, actions). What a dict leaves out is 0, as it is in a defaultdict."""
-    if hasattr(table, "to_csv") and hasattr(table, "columns"):  # a DataFrame, whose labels matter
-        table = read_sheet(table.to_csv(), world)
+    """(states, actions), from an array, a dict, a pandas object or the text of a CSV file.
+
+    What is left out is 0, as it is in a defaultdict. An empty cell is EMPTY.
+    """
+    if hasattr(table, "to_csv"):  # its labels matter
+        table = table.to_csv()
+    if isinstance(table, str):
+        table = read_sheet(table, world)
+    elif isinstance(table, list) and table and isinstance(table[0], Mapping):  # pandas' records
+        table = dict(enumerate(table))
     return _from_dict(table, world) if isinstance(table, Mapping) else _from_array(table, world)
 
 
@@ -41,6 +48,8 @@ def _from_array(table: Any, world: MDP) -> Floats:
                 f"The table's states have the shape {split}, and those of {world.name} have {axes}. Reorder its axes."
             )
         return array.reshape(states, actions)
+    if array.shape in ((states,), axes):
+        raise InputError("This has one number for each state, as a policy does. Give the Q table that it came from.")
     if array.shape[1:] == (states, actions):
         raise InputError(
             f"This is a stack of {len(array):,} tables. Give one of them, or the result that they came from."
@@ -76,11 +85,12 @@ def _is_column(held: Any, world: MDP) -> bool:
 
 
 def _numbers(given: Any, ndim: int | None = None) -> Floats:
-    """None, which is how JSON writes what is not finite, becomes NaN."""
+    """None is how JSON writes an empty cell."""
     try:
         array = np.asarray(given)
         if array.dtype.kind in "biufO" and ndim in (None, array.ndim):
-            return array.astype(np.float64)
+            filled = np.where(array == None, EMPTY, array) if array.dtype == object else array  # noqa: E711
+            return filled.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(f"A Q table holds numbers, in rows of equal length, and this has {brief(given)}.")

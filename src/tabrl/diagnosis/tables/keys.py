@@ -15,6 +15,9 @@ from tabrl.model.observations import counting_encoder
 NUMPY_SPELLING = re.compile(r"np\.\w+\(|np\.(?=True|False)|(?<=True)_|(?<=False)_")
 PART = re.compile(r"[^\s,()\[\]'\"][^,()\[\]'\"]*")
 TRUTHS = {"false": 0, "true": 1}
+NUMBERED_STATE = re.compile(r"(?:s|state|状态)?[ _]?(\d+(?:_\d+)*)", re.I)  # as in "State 3" and "3_0"
+DECORATION = re.compile(r"^(q|action|a(?=[\W_]*\d)|动作)[\W_]*|[\W_]+$")  # of an action, as in "Q(left)" and "a0"
+DIRECTIONS = dict(zip("↑↓←→上下左右", ["up", "down", "left", "right"] * 2, strict=True))
 
 
 class Keys:
@@ -28,7 +31,14 @@ class Keys:
         return {tuple(_parts(name)): state for state, name in enumerate(self.world.state_names)}
 
     def state(self, key: Any) -> int:
-        return self._state(tuple(_parts(key)), key)
+        return self._state(self._split(key), key)
+
+    def is_state(self, key: Any) -> bool:
+        try:
+            self.state(key)
+        except InputError:
+            return False
+        return True
 
     def action(self, key: Any) -> int:
         action = action_called(key, self.world)
@@ -37,13 +47,19 @@ class Keys:
         return action
 
     def pair(self, key: Any) -> tuple[int, int]:
-        parts = tuple(_parts(key))
+        parts = self._split(key)
         if len(parts) < 2:
             raise InputError(
                 f"The key {brief(key)} has one number. A Q table needs a row of values for each state, "
                 "or (state, action) keys."
             )
         return self._state(parts[:-1], key), self.action(parts[-1])
+
+    def _split(self, key: Any) -> tuple[Any, ...]:
+        numbered = NUMBERED_STATE.fullmatch(key) if isinstance(key, str) else None
+        if numbered and not self.world.state_names:
+            return tuple(map(_scalar, numbered[1].split("_")))
+        return tuple(_parts(key))
 
     def _state(self, parts: tuple[Any, ...], key: Any) -> int:
         if len(parts) == 1 and isinstance(parts[0], int) and 0 <= parts[0] < self.world.n_states:
@@ -66,13 +82,17 @@ def state_axes(world: MDP) -> tuple[int, ...]:
 
 
 def action_called(key: Any, world: MDP) -> int | None:
-    """The action with this name or number. "Q(left)" and "q_left" name one too."""
-    names = [name.lower() for name in world.action_names]
-    text = str(key).strip().lower()
-    for name in (text, re.sub(r"^(q|action)[\W_]*|[\W_]+$", "", text)):
-        if name in names and isinstance(key, str):
-            return names.index(name)
-    number = _scalar(text)
+    """The action with this name, initial, arrow or number."""
+    names, text = [name.lower() for name in world.action_names], str(key).strip().lower()
+    bare = DIRECTIONS.get(text) or DECORATION.sub("", text)
+    if isinstance(key, str):
+        for name in (text, bare):
+            if name in names:
+                return names.index(name)
+        initials = [name[:1] for name in names]
+        if bare.isalpha() and initials.count(bare) == 1:
+            return initials.index(bare)
+    number = _scalar(bare)
     return number if isinstance(number, int) and 0 <= number < world.n_actions else None
 
 

@@ -54,7 +54,8 @@ STAND_INS: dict[str, Callable[..., Any]] = {
     "numpy.core.numeric._frombuffer": _from_buffer,
     "_codecs.encode": lambda text, _: text.encode("latin-1"),  # how old protocols write bytes
     "collections.defaultdict": lambda *_: {},
-    "builtins.float": lambda: 0.0,  # as in defaultdict(float)
+    "collections.OrderedDict": dict,
+    **dict.fromkeys(["builtins.float", "builtins.int", "builtins.dict"], lambda: None),  # only named, by a defaultdict
 }
 
 

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from tabrl.diagnosis.tables.pickles import unpickle
-from tabrl.diagnosis.tables.sheets import read_sheet
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.checks import brief
 from tabrl.training.runs import check_room
+from tabrl.words import listed, literal
 from tabrl.worlds import model_of
+from tabrl.worlds.reading import read_text, unreadable
 
 TABLE_NAMES = ("q", "qtable", "qvalues", "table")  # without case or underscores
 GYMNASIUM_ID = re.compile(r"(tabrl/)?\w+-v\d+")  # other ways to name a world can import code
@@ -37,9 +38,6 @@ class SavedTable:
                 if isinstance(name, str) and re.sub("[_ -]", "", name.lower()) in TABLE_NAMES:
                     return cls(held, content)
         return cls(content)
-
-    def table_for(self, world: MDP) -> Any:
-        return read_sheet(self.content, world) if isinstance(self.content, str) else self.content
 
     @property
     def gamma(self) -> Any:
@@ -71,14 +69,12 @@ def read(path: Path) -> SavedTable | None:
                     "It is only a Git LFS pointer to the table. Download the file itself, or run `git lfs pull`."
                 )
         if reader is None:
-            raise InputError(f"A table's file name ends in {', '.join(READERS)}. Save it as one of those.")
+            raise InputError(f"A table's file name ends in {listed(READERS, 'or')}. Save it as one of those.")
         content = reader(path)
     except (InputError, MemoryError):
         raise
     except OSError as error:
-        raise InputError(f"It cannot be read: {error.strerror or error}. Check the name.") from error
-    except UnicodeDecodeError as error:
-        raise InputError("It is not UTF-8 text. Save it as UTF-8.") from error
+        raise unreadable(path, error) from error
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno} is not JSON: {error.msg}. Write the table with json.dump.") from error
     except Exception as error:  # a damaged pickle or archive can raise nearly anything
@@ -110,13 +106,17 @@ def _arrays(path: Path) -> Any:
     return {**arrays, "q": arrays[tables[0]]}
 
 
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig")
+def _text(path: Path) -> Any:
+    """The text of a sheet, or the lists or dict that `str(table)` wrote."""
+    text = read_text(path)
+    if not text.startswith(("[[", "{")):
+        return text
+    return literal(text.strip()) if "," in text else re.sub(r"(?<!\])\n|[\[\]]", " ", text)  # NumPy wraps its rows
 
 
 READERS: dict[str, Callable[[Path], Any]] = {
     **dict.fromkeys([".npy", ".npz"], _arrays),
     **dict.fromkeys([".csv", ".tsv", ".txt"], _text),
-    ".json": lambda path: json.loads(_text(path)),
-    **dict.fromkeys([".pkl", ".pickle"], lambda path: unpickle(path.read_bytes())),
+    ".json": lambda path: json.loads(read_text(path)),
+    **dict.fromkeys([".pkl", ".pickle", ".p"], lambda path: unpickle(path.read_bytes())),
 }

@@ -1,106 +1,194 @@
-"""Tables in text: from a spreadsheet, pandas or `numpy.savetxt`."""
+"""Tables in text: from a spreadsheet, pandas or `numpy.savetxt`.
 
-import csv
-import math
+There may be a row for each state, a row for each action, or a line for each pair of them.
+"""
+
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cache
 
-from tabrl.diagnosis.tables.keys import action_called
+import numpy as np
+
+from tabrl.diagnosis.tables.keys import Keys, action_called, state_axes
 from tabrl.errors import InputError
 from tabrl.model import MDP
+from tabrl.model.arrays import Floats
 from tabrl.model.checks import brief
+from tabrl.worlds.cells import delimiter_of, parse_number, read_rows
 
-SEPARATORS = "\t;,"
+EMPTY = -np.finfo(float).max  # an empty cell, which NaN would confuse with a value that blew up
+STATE_TITLES = ("state", "s", "状态")
+ACTION_TITLES = ("action", "a", "动作")
+VALUE_TITLE = re.compile(r"q|.*val")
+ROW_NUMBERS = ("", "unnamed: 0")  # how pandas heads its own
+
+Cells = tuple[str, ...]
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
+@dataclass(frozen=True)
+class Sheet:
+    titles: Cells  # in lower case; none if there is no header
+    rows: Sequence[Cells]
+    places: Sequence[str]  # of the rows, as in "Line 3"
 
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
 
-def read_sheet(text: str, world: MDP) -> Any:
-    """A list of rows, or a dict of them if some columns say which state each is for."""
-    header, rows = _split(text, world)
-    width, actions = len(rows[0].cells), world.n_actions
-    for row in rows:
-        if len(row.cells) != width:
-            raise InputError(f"Line {row.line} has {len(row.cells)} cells, and line {rows[0].line} has {width}.")
-    titles = [title.lower() for title in header]
-    if "action" in titles[1:-1] and not _action_columns(header, world):  # a line for each state and action
-        key, values = titles.index("action") + 1, [width - 1]
-    elif width >= actions:
-        values = _action_columns(header, world) or list(range(width - actions, width))
-        key = min(values)
-    else:
-        raise InputError(f"It has {width} columns, but {world.name} needs one for each of its {actions} actions.")
-    numbers = [[_number(row, column) for column in values] for row in rows]
-    if key == 0:
-        if titles[:1] == ["state"] or [found[0] for found in numbers] == list(range(max(len(rows), 3))):
-            raise InputError(
-                f"Its first column is the state, which leaves {width - 1} for the {actions} actions of {world.name}."
-            )
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        numbers = np.empty((len(self.rows), len(columns)))
+        for at, column in enumerate(columns):
+            found = [_number(row[column]) if row[column] else EMPTY for row in self.rows]
+            if None in found:
+                bad = found.index(None)
+                raise InputError(
+                    f"{self.places[bad]}, cell {column + 1}: {brief(self.rows[bad][column])} is not a number."
+                )
+            numbers[:, at] = found
         return numbers
-    first = 1 if key > 1 and titles and titles[0] in ("", "unnamed: 0") else 0  # pandas' own row numbers
-    table: dict[str, Any] = {}
-    for row, found in zip(rows, numbers, strict=True):
-        name = ", ".join(row.cells[first:key])
-        if name in table:
-            raise InputError(f"Line {row.line} repeats {brief(name)}. Is this a table for {world.name}?")
-        table[name] = found if len(found) == actions else found[0]
-    return table
 
 
-def _split(text: str, world: MDP) -> tuple[list[str], list[Row]]:
-    """The header, if there is one, and the rows of numbers. Titles above them are passed over."""
-    rows = _rows(text)
-    begins = next((at for at, row in enumerate(rows) if _holds_numbers(row.cells, world)), None)
+def read_sheet(text: str, world: MDP) -> Floats:
+    """The numbers by state and action or, if no column says which state a row is for, as they stand."""
+    sheet, actions = _sheet(text, world), world.n_actions
+    values = _action_columns(sheet.titles, world)
+    if not values and (columns := _pair_columns(sheet, world)):
+        return _by_pair(sheet, *columns, world)
+    if sheet.width < actions:
+        raise InputError(f"It has {sheet.width} columns, but {world.name} needs one for each of its {actions} actions.")
+    values = values or list(range(sheet.width - actions, sheet.width))
+    numbers = sheet.numbers(values)
+    if min(values) > 0:
+        keys, q = Keys(world), np.zeros(world.legal.shape)
+        q[_each_once(sheet, [keys.state(name) for name in _names(sheet, min(values))], min(values), world)] = numbers
+        return q
+    counts_up = len(numbers) >= 3 and np.array_equal(numbers[:, 0], np.arange(len(numbers)))
+    if counts_up or (sheet.titles and sheet.titles[0] == "state"):
+        raise InputError(
+            f"Its first column is the state, which leaves {sheet.width - 1} for the {actions} actions of {world.name}."
+        )
+    return numbers
+
+
+def _sheet(text: str, world: MDP) -> Sheet:
+    """Titles above the table, and repeats of its header, are passed over."""
+    text = re.sub(r"(?m)^#+ *| +(?=\r?$)", "", text)  # savetxt marks its header with #
+    found = {line: tuple(map(str.strip, row)) for line, row in read_rows(text, delimiter_of(text))}
+    rows, places = list(found.values()), [f"Line {line}" for line in found]
+    while rows and not any(row[-1] for row in rows):
+        rows = [row[:-1] or ("",) for row in rows]
+    if turned := _turned(rows, world):
+        rows, places = turned, [f"Column {at + 1}" for at in range(len(turned))]
+    begins = _first_row(rows, world)
+    header, width = rows[begins - 1] if begins else (), len(rows[begins])
+    could_be_a_row = _counts_actions(header, world)
+    kept = [at for at in range(begins, len(rows)) if could_be_a_row or rows[at] != header]
+    for at in kept:
+        if len(rows[at]) != width:
+            raise InputError(f"{places[at]} has {len(rows[at])} cells, and {places[begins].lower()} has {width}.")
+    sheet = Sheet((), [rows[at] for at in kept], [places[at] for at in kept])
+    return replace(sheet, titles=tuple(map(str.lower, header))) if len(header) == width else sheet
+
+
+def _turned(rows: Sequence[Cells], world: MDP) -> list[Cells]:
+    """The columns of a table that has a row for each action; nothing for any other."""
+    (states, actions), axes = world.legal.shape, len(state_axes(world))
+    table = [row for row in rows if len(row) == len(rows[-1]) and any(row[1:])]
+    headers = len(table) - actions
+    if not 0 <= headers <= axes or any(_action_columns(row, world) and _has_words(row[1:]) for row in table[:1]):
+        return []
+    labels, width = tuple(row[0] for row in table[headers:]), len(table[0])
+    named = _has_words(labels) and _action_columns(labels, world) and width > 2
+    fits = width - (headers > 0) == states != len(table)
+    too_wide = width > 1 + axes + actions  # to be a row number, a state and its values
+    return list(zip(*table, strict=True)) if named or fits or too_wide else []
+
+
+def _first_row(rows: Sequence[Cells], world: MDP) -> int:
+    begins = next((at for at, row in enumerate(rows) if _holds_values(row, world)), None)
     if begins is None:
         raise InputError("It has no rows of numbers. A table has a row for each state and a column for each action.")
-    counted = [str(action) for action in range(world.n_actions)]
-    first = rows[begins].cells
-    # pandas heads columns 0, 1, 2..., which could also be a row of values.
-    if begins == 0 and first[-len(counted) :] == counted and len(rows) > 1:
-        labelled = len(first) > len(counted) and not first[0][:1].isdigit() and not first[0].startswith("(")
-        begins += labelled or len(rows) == world.n_states + 1
-    header = rows[begins - 1].cells if begins else []
-    body = [row for row in rows[begins:] if row.cells != header or header[-len(counted) :] == counted]
-    return (header if len(header) == len(body[0].cells) else []), body
+    return begins + (begins + 1 < len(rows) and _is_counted_header(rows[begins], len(rows) - begins - 1, world))
 
 
-def _rows(text: str) -> list[Row]:
-    lines = text.splitlines()
-    middle = next((line for line in lines[len(lines) // 2 :] if line.strip()), "")
-    unquoted = re.sub(r'"[^"]*"|\([^)]*\)', "", middle).strip()
-    separator = next((mark for mark in SEPARATORS if mark in unquoted), " ")
-    reader = csv.reader((line.lstrip("#").strip(" ") for line in lines), delimiter=separator, skipinitialspace=True)
-    rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader if "".join(cells).strip()]
-    while rows and all(row.cells[-1] == "" for row in rows):
-        rows = [Row(row.line, row.cells[:-1]) for row in rows]
-    return rows
+def _is_counted_header(row: Cells, rows_below: int, world: MDP) -> bool:
+    """pandas heads columns 0, 1, 2..., which could also be a row of values."""
+    if row[-1] == "0" and not any(row[:-1]) and len(row) != world.n_actions:  # a Series
+        return True
+    labelled = len(row) > world.n_actions and not re.match(r"[\d(]", row[0])
+    return _counts_actions(row, world) and (labelled or rows_below == world.n_states)
 
 
-def _holds_numbers(cells: Sequence[str], world: MDP) -> bool:
-    numeric = sum(_parsed(cell) is not None for cell in cells if cell)
-    return numeric >= min(world.n_actions, max(1, len(cells) - 2)) and len(cells) >= min(world.n_actions, 2)
+def _holds_values(row: Cells, world: MDP) -> bool:
+    """Unlike a title or a header, it is mostly numbers, or else a state's row with empty cells."""
+    if len(row) < min(world.n_actions, 2):
+        return False
+    if sum(_number(cell) is not None for cell in row) >= min(world.n_actions, max(1, len(row) - 2)):
+        return True
+    return not _has_words(row[1:]) and (not _has_words(row[:1]) or Keys(world).is_state(row[0]))
 
 
-def _action_columns(header: Sequence[str], world: MDP) -> list[int]:
-    """Where each action's column is, if the header names them all."""
-    named = {action_called(title, world): column for column, title in enumerate(header)}
+def _counts_actions(row: Cells, world: MDP) -> bool:
+    return row[-world.n_actions :] == tuple(map(str, range(world.n_actions)))
+
+
+def _action_columns(titles: Cells, world: MDP) -> list[int]:
+    """Where each action's column is, if the titles name them all. The fullest name wins, as "south" over "s"."""
+    named = {action_called(titles[at], world): at for at in sorted(range(len(titles)), key=lambda at: len(titles[at]))}
     columns = [named[action] for action in range(world.n_actions) if action in named]
     return columns if len(columns) == world.n_actions else []
 
 
-def _number(row: Row, column: int) -> float:
-    value = _parsed(row.cells[column]) if row.cells[column] else math.nan
-    if value is None:
-        raise InputError(f"Line {row.line}, column {column + 1}: {brief(row.cells[column])} is not a number.")
-    return value
+def _pair_columns(sheet: Sheet, world: MDP) -> tuple[int, int] | None:
+    """If there is a line for each state and action: how many columns name the pair, and which has its value."""
+    titles, last = sheet.titles, sheet.width - 1
+    for at in range(1, len(titles) - 1):
+        if titles[at] == "action" or (titles[at] in ACTION_TITLES and titles[at - 1] in STATE_TITLES):
+            later = range(at + 1, len(titles))
+            return at + 1, next((each for each in later if VALUE_TITLE.match(titles[each])), last)
+    if last == 1 < world.n_actions and all("," in row[0] for row in sheet.rows):  # as in "(3, 1)"
+        return last, last
+    if last >= 2 and all(action_called(cell, world) is not None for cell in {row[-2] for row in sheet.rows}):
+        states, pairs = ({row[:end] for row in sheet.rows} for end in (-2, -1))
+        if len(states) < len(pairs) == len(sheet.rows) and (len(pairs) != world.n_states or last + 1 < world.n_actions):
+            return last, last
+    return None
 
 
-def _parsed(cell: str) -> float | None:
+def _by_pair(sheet: Sheet, end: int, value: int, world: MDP) -> Floats:
+    keys, q = Keys(world), np.zeros(world.legal.shape)
+    if end == 1:
+        pairs = [keys.pair(row[0]) for row in sheet.rows]
+    else:
+        state, action = cache(keys.state), cache(keys.action)
+        names = _names(sheet, end - 1)
+        pairs = [(state(name), action(row[end - 1])) for name, row in zip(names, sheet.rows, strict=True)]
+    q.flat[_each_once(sheet, [s * world.n_actions + a for s, a in pairs], end, world)] = sheet.numbers([value])[:, 0]
+    return q
+
+
+def _names(sheet: Sheet, end: int) -> list[str]:
+    """Each row's state, from the columns before this one."""
+    begin = int(end > 1 and bool(sheet.titles) and sheet.titles[0] in ROW_NUMBERS and sheet.titles[1] != "")
+    return [", ".join(row[begin:end]) for row in sheet.rows]
+
+
+def _each_once(sheet: Sheet, indices: list[int], end: int, world: MDP) -> list[int]:
+    firsts = np.unique(indices, return_index=True)[1]
+    if len(firsts) < len(indices):
+        at = int(np.setdiff1d(np.arange(len(indices)), firsts)[0])
+        name = brief(", ".join(sheet.rows[at][:end]))
+        raise InputError(f"{sheet.places[at]} repeats {name}. Is this a table for {world.name}?")
+    return indices
+
+
+def _has_words(cells: Cells) -> bool:
+    return any(cell and _number(cell) is None for cell in cells)
+
+
+def _number(cell: str) -> float | None:
     try:
-        return float(cell.replace("−", "-").replace(",", "."))
+        return parse_number(cell)
     except ValueError:
         return None
