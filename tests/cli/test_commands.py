@@ -49,7 +49,7 @@ def test_a_retired_id_runs_as_its_successor(run):
 
 
 def test_save_show_and_resume(run, tmp_path):
-    trained = run_json(run, "train cliff sarsa --runs 3 --episodes 50 --save r.npz --csv c.csv --plot p.png")
+    trained = run_json(run, "train cliff sarsa --runs 3 --episodes 50 --save r.npz --csv c.csv --plot p.png --smooth 5")
     assert run_json(run, "show r.npz") == trained
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
     assert len((tmp_path / "c.csv").read_text().splitlines()) == 151

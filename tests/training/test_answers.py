@@ -143,3 +143,10 @@ def test_the_typical_run_s_route():
     result = tabrl.train("cliff", runs=3, first_run=5)
     assert result.route().states.tolist() == [36, *range(24, 36), 47]
     assert result.route(7).actions.tolist() == [0, *[1] * 11, 2]
+
+
+def test_the_report_gives_frozen_lake_s_success_rate():
+    result = tabrl.train("FrozenLake-v1", runs=5, episodes=2000)
+    assert result.to_dict()["agents"][0]["score"]["mean"] == pytest.approx(result.score.mean())
+    assert "Greedy success rate, within 100 steps: q-learning 0." in str(result)
+    assert "Greedy score, within 200 steps" in str(tabrl.train("Taxi-v4", runs=2, episodes=5))

@@ -24,6 +24,10 @@ Sets = Annotated[
 Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A text map to lay over the world's rules.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a figure: .png, .svg or .pdf.")]
+Smooth = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Average the figure's returns over this many episodes.")
+]
+Maps = Annotated[bool, typer.Option(help="Draw each agent's maps under the figure's curves.")]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Export the curves, a row for each episode.")]
 Gif = Annotated[Path | None, typer.Option(metavar="FILE", help="Record one greedy episode as a GIF.")]
 Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the result, as .npz.")]

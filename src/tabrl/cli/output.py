@@ -7,7 +7,7 @@ import math
 import sys
 import unicodedata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.console import Console
 
@@ -26,14 +26,30 @@ def say(line: str) -> None:
     print(line, file=sys.stderr)
 
 
-def save_plot(shown: Any, path: Path) -> None:
+def save_plot(shown: Any, path: Path, **style: Any) -> None:
     """Draw on a figure of its own, which needs no display."""
     from matplotlib.figure import Figure
 
     from tabrl.views import save_figure
 
-    save_figure(shown.plot(figure=Figure()), path)
+    save_figure(shown.plot(figure=Figure(), **style), path)
     say(f"Drew {path}")
+
+
+class Exports(NamedTuple):
+    """The files that were asked for from a result of training."""
+
+    plot: Path | None
+    csv: Path | None
+    smooth: int | None = None
+    maps: bool = True
+
+    def write(self, result: Any) -> None:
+        if self.csv:
+            result.to_csv(self.csv)
+            say(f"Wrote {self.csv}")
+        if self.plot:
+            save_plot(result, self.plot, smooth=self.smooth, maps=self.maps)
 
 
 def use_safe_streams() -> None:

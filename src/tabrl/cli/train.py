@@ -16,15 +16,17 @@ from tabrl.cli.options import (
     Csv,
     Json,
     Map,
+    Maps,
     Plot,
     Save,
     Sets,
+    Smooth,
     check_outputs,
     load_world,
     split_arguments,
     with_training_options,
 )
-from tabrl.cli.output import answer, save_plot, say
+from tabrl.cli.output import Exports, answer, say
 from tabrl.errors import InputError
 from tabrl.words import quoted
 
@@ -43,6 +45,8 @@ def train(
         Path | None, typer.Option(metavar="FILE", help="Finish a saved result, or add --episodes or --steps to it.")
     ] = None,
     plot: Plot = None,
+    smooth: Smooth = None,
+    maps: Maps = True,
     csv: Csv = None,
     save: Save = None,
     as_json: Json = False,
@@ -52,12 +56,13 @@ def train(
     names, own = split_arguments(words or [])
     options |= own
     check_outputs(plot, csv, save, inputs=[*names, map_file])
+    exports = Exports(plot, csv, smooth, maps)
     if resume:
         check_outputs(plot, csv, inputs=[resume])
         if options.keys() - {"episodes", "steps", "workers"} or sets or map_file or trace or len(names) > 1:
             raise InputError("--resume keeps the saved settings. It takes --episodes or --steps, and your rule's file.")
         saved, agent = tabrl.load(resume), next(iter(names), None)
-        deliver(lambda: saved.train_on(agent=agent, **options), plot, csv, save or resume, as_json)
+        deliver(lambda: saved.train_on(agent=agent, **options), exports, save or resume, as_json)
         return
     if not names or own.keys() & {"world", "env", "agent"}:
         raise InputError("train takes a world and an agent, with no option before them: tabrl train cliff sarsa.")
@@ -66,7 +71,7 @@ def train(
     world, agent = world_before_agents(names[0], sets, map_file), names[1] if len(names) > 1 else "q-learning"
     learning = {name: value for name, value in options.items() if name != "workers"}
     transcript = tabrl.trace(world, agent, trace, **learning) if trace else None  # type: ignore[arg-type]
-    deliver(lambda: tabrl.train(world, agent, **options), plot, csv, save, as_json, transcript)
+    deliver(lambda: tabrl.train(world, agent, **options), exports, save, as_json, transcript)
 
 
 @with_training_options
@@ -75,6 +80,8 @@ def compare(
     sets: Sets = None,
     map_file: Map = None,
     plot: Plot = None,
+    smooth: Smooth = None,
+    maps: Maps = True,
     csv: Csv = None,
     save: Save = None,
     as_json: Json = False,
@@ -87,7 +94,7 @@ def compare(
     check_outputs(plot, csv, save, inputs=[*names, map_file])
     world = world_before_agents(names[0], sets, map_file)
     options |= own
-    deliver(lambda: tabrl.compare(world, *names[1:], **options), plot, csv, save, as_json)
+    deliver(lambda: tabrl.compare(world, *names[1:], **options), Exports(plot, csv, smooth, maps), save, as_json)
 
 
 def world_before_agents(name: str, sets: list[str] | None, map_file: Path | None) -> Any:
@@ -98,12 +105,7 @@ def world_before_agents(name: str, sets: list[str] | None, map_file: Path | None
 
 
 def deliver(
-    training: Callable[[], Any],
-    plot: Path | None,
-    csv: Path | None,
-    save: Path | None,
-    as_json: bool,
-    transcript: Any = None,
+    training: Callable[[], Any], exports: Exports, save: Path | None, as_json: bool, transcript: Any = None
 ) -> None:
     """Train, then keep and show what was learned, also after Ctrl-C."""
     from tabrl.training.attending import ctrl_c_sets
@@ -122,14 +124,10 @@ def deliver(
     if transcript and not as_json:
         print(transcript, end="\n\n")
     answer(result, as_json, {**result.to_dict(), "trace": transcript.to_dict()} if transcript else None)
-    export(result, plot, csv)
+    exports.write(result)
     if stopped:
         raise typer.Exit(INTERRUPTED)
 
 
 def export(result: Any, plot: Path | None, csv: Path | None) -> None:
-    if csv:
-        result.to_csv(csv)
-        say(f"Wrote {csv}")
-    if plot:
-        save_plot(result, plot)
+    Exports(plot, csv).write(result)

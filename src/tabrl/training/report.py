@@ -27,7 +27,7 @@ SHOWN_APART = {"runs", "episodes", "steps"}
 def report(results: Sequence[Result], summary: Summary, with_maps: bool = True) -> RenderableType:
     parts: list[RenderableType] = [Text(_answer(results[0].world, summary), "bold"), Text(_set_up(results), "dim")]
     parts += [Text(line) for line in _best(summary)]
-    parts += ["", _table(summary), *map(Text, verdicts(summary.differences))]
+    parts += ["", _table(summary), *map(Text, [*_scores(results[0].world, summary), *verdicts(summary.differences)])]
     if with_maps and (maps := typical_maps(results, summary)):
         parts += ["", views.to_text(maps)]
     if notes := [*summary.notes, *_notes(results, summary)]:
@@ -133,6 +133,15 @@ def _best(summary: Summary) -> Iterator[str]:
         yield f"Best while exploring with epsilon {number(best.epsilon)}: {worth}."
     if summary.policy_value is not None:
         yield f"The policy's exact value at the start: {precise(summary.policy_value)}."
+
+
+def _scores(world: World, summary: Summary) -> Iterator[str]:
+    """What evaluation episodes would measure."""
+    if scored := [f"{agent.agent} {agent.score}" for agent in summary.agents if agent.score]:
+        assert isinstance(world, MDP)
+        pays_once = world.noise is None and (world.terminated & (world.reward == 1) | (world.reward == 0)).all()
+        what = "Greedy success rate" if pays_once else "Greedy score"
+        yield f"{what}, within {many(world.episode_cap, 'step')}: {'; '.join(scored)}."
 
 
 def _and_return(score: float | None) -> str:

@@ -6,34 +6,24 @@ Rows of different lengths are stored end to end, beside their sizes.
 """
 
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import psutil
 
 from tabrl import worlds
 from tabrl.errors import InputError
 from tabrl.files import PathLike, replacing
 from tabrl.training.comparison import Comparison
 from tabrl.training.result import Result
-from tabrl.training.runs import Runs, check_room, check_runs
+from tabrl.training.runs import Runs, check_runs
 from tabrl.training.settings import Settings, check_saved
 from tabrl.training.setup import About, Setup, checked_changes
+from tabrl.worlds.archives import read_arrays, write_arrays
 
 FORMAT = 1
-SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    RuntimeError,
-)
 
 
 def save(results: Sequence[Result], path: PathLike) -> None:
@@ -43,20 +33,14 @@ def save(results: Sequence[Result], path: PathLike) -> None:
         groups = {f"world{k}": worlds.to_arrays(world) for k, world in enumerate(result.setup.worlds)}
         groups |= {"tables": dict(result.setup.tables), "runs": _flattened(result.arrays)}
         arrays |= {f"{i}/{group}/{name}": array for group, held in groups.items() for name, array in held.items()}
-    # The lightest compression is many times quicker than NumPy's, and nearly as small.
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+    with replacing(path) as file:
+        write_arrays(file, arrays)
 
 
 def load(path: PathLike) -> Result | Comparison:
     """Read what `save` wrote: a result, or a comparison of several. Reading never runs code."""
+    arrays = read_arrays(path, "a tabrl result", most_bytes=psutil.virtual_memory().available)
     try:
-        with zipfile.ZipFile(path) as archive:
-            check_room(1, sum(member.file_size for member in archive.infolist()))
-        with np.load(path, allow_pickle=False) as archive:
-            arrays = dict(archive)
         header = json.loads(arrays["header"].tobytes())
         if header["tabrl_result"] > FORMAT:
             raise InputError("A newer tabrl wrote it. Upgrade tabrl.")
@@ -64,9 +48,7 @@ def load(path: PathLike) -> Result | Comparison:
         return Comparison(results) if len(results) > 1 else results[0]
     except InputError as error:
         raise InputError(f"Cannot open {path}. {error}") from error
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the name.") from error
-    except SIGNS_OF_DAMAGE as error:
+    except (LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(f"{path} is damaged, or is not a tabrl result. Save it again with --save.") from error
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
-from tabrl.planning import evaluate, solve
+from tabrl.planning import evaluate, quick_scores, solve
 from tabrl.training import statistics
 from tabrl.training.result import Result
 from tabrl.training.statistics import Difference, Interval
@@ -36,6 +36,7 @@ class AgentSummary:
     optimal_runs: int | None = None
     looping_runs: int | None = None
     median_regret: float | None = None
+    score: Interval | None = None  # in a world with a time limit, if it is quick to find
     error: Interval | None = None  # in prediction
     sampled_score: Interval | None = None  # with no model
 
@@ -82,7 +83,7 @@ def summarise(results: Sequence[Result]) -> Summary:
             "best_score": best.quick_best_score,
             "best_epsilon_greedy": exploring,
         }
-    agents = [summarise_agent(result) for result in results]
+    agents = [replace(summarise_agent(result), score=_score(result)) for result in results]
     return Summary(world.name, gamma, agents, notes, **exact, differences=_differences(results))
 
 
@@ -161,6 +162,14 @@ def summarise_agent(result: Result) -> AgentSummary:
         settings=result.settings.as_options(),
         **graded,
     )
+
+
+def _score(result: Result) -> Interval | None:
+    world, sound = result.world, (result.steps > 0) & ~result.diverged
+    if not (isinstance(world, MDP) and world.time_limit and sound.any()) or result.setup.about.predicts:
+        return None
+    scores = quick_scores(world, world.as_observed(result.q[sound]), result.workers)
+    return Interval.of(scores) if np.isfinite(scores).any() else None
 
 
 def last_epsilon(result: Result) -> float:
