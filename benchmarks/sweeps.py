@@ -24,6 +24,7 @@ from tabrl.experiments.request import Request
 from tabrl.experiments.work import RUN
 
 CORES = 2
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 @contextmanager
@@ -100,9 +101,6 @@ def memory(counts):
         print(
             f"  {runs:>9,} runs: {peaks[-1] / 1e6:.0f} MB, or {(peaks[-1] - summaries) / 1e6:.0f} MB without summaries"
         )
-
-
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def against_threads(client, runs):

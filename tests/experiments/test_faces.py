@@ -91,6 +91,13 @@ def test_a_bad_file_gets_one_clear_line(text, words, run, tmp_path):
     assert words in err
 
 
+@pytest.mark.usefixtures("no_figure")
+def test_values_and_agents_may_be_listed_in_other_ways(run):
+    usual = run_json(run, f"sweep cliff sarsa q-learning --alpha 0.1,0.5 {SIZE}")
+    assert run_json(run, f"sweep cliff sarsa,q-learning --alpha '[0.1, 0.5]' {SIZE}") == usual
+    assert "Put commas between values" in run("sweep cliff sarsa --alpha 0.1 0.5")[2]
+
+
 def test_names_stay_text(tmp_path):
     name = r"=<script>[bold]$\nope$"
     result = small_sweep(tabrl.world("cliff").with_details(name=name), out=tmp_path)

@@ -73,6 +73,18 @@ def test_a_full_disk_loses_nothing(writes, tmp_path, monkeypatch):
     assert_same(small_sweep(out=tmp_path, **MANY), undisturbed)
 
 
+def test_a_csv_that_windows_holds_open_is_named_and_costs_no_other_report(tmp_path, monkeypatch):
+    def replace(draft, target):
+        if target.name == "runs.csv":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        draft.rename(target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(tabrl.InputError, match=r"runs\.csv: Access is denied\. Close it"):
+        small_sweep(out=tmp_path)
+    assert (tmp_path / "report.html").exists()
+
+
 def test_damaged_work_is_done_again(tmp_path):
     first = small_sweep(out=tmp_path)
     cut, flipped, *_ = (tmp_path / "work").iterdir()

@@ -32,16 +32,21 @@ def sweep(
     **options: Any,
 ) -> None:
     """Try every combination of values, as in --alpha 0.1,0.5 or --set size=4,8, and rank them."""
+    from tabrl.training.settings import TABLES
+
     names, own = split_arguments(words)
     if len(names) < 2 and not "".join(names).lower().endswith(".toml"):
         raise InputError("sweep takes a world and some agents, or a TOML file: tabrl sweep cliff sarsa --alpha 0.1,0.5")
     check_outputs(plot, inputs=[*names, map_file])
-    one_world = len(names) == 1 or os.path.isfile(names[0])  # noqa: PTH113, as Path's raises on a long name
+    if strays := [name for name in names if isinstance(literal(name), int | float)]:
+        raise InputError(f"{strays[0]} belongs to no option. Put commas between values, as in --alpha 0.1,0.5.")
+    worlds = names[0] if len(names) == 1 else several(names[0])
+    agents = [each for name in names[1:] for each in several(name)]
     arguments: dict[str, Any] = {"workers": options.pop("workers", None), "rank_by": rank_by, "cluster": cluster}
-    arguments |= {name: values(text) for name, text in (options | own).items()}
+    arguments |= {name: values(text if name in TABLES else unbracketed(text)) for name, text in (options | own).items()}
     arguments |= {"out": out or True, "world_options": read_sets(sets, map_file, values) or None}
     try:
-        result = tabrl.sweep(names[0] if one_world else between_commas(names[0]), *names[1:], **arguments)
+        result = tabrl.sweep(worlds, *agents, **arguments)
     except KeyboardInterrupt:
         say("Stopped. What was finished is saved: run the same command to carry on.")
         raise typer.Exit(INTERRUPTED) from None
@@ -49,6 +54,17 @@ def sweep(
     say(f"Wrote report.html, runs.csv and sweep.png in {result.folder}")
     if plot:
         save_plot(result, plot)
+
+
+def several(names: str) -> list[str]:
+    """Commas separate names, unless they are in a file's name or between an agent's own options."""
+    whole = "=" in names or os.path.isfile(names)  # noqa: PTH113, as Path's raises on a long name
+    return [names] if whole else between_commas(names)
+
+
+def unbracketed(text: str) -> str:
+    """Values may be written as a list, as they are in Python."""
+    return text.strip().removeprefix("[").removesuffix("]")
 
 
 def values(text: str) -> list[Any]:
