@@ -88,6 +88,12 @@ def test_copies_keep_wrappers_and_share_nothing():
     assert mine.unwrapped.state is second.unwrapped.state is None
 
 
+def test_copies_have_tables_of_their_own():
+    world = tabrl.world(wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), abs))
+    world.make().unwrapped.P[0][0].clear()
+    assert len(world.make().unwrapped.P[0][0]) == 3
+
+
 def test_an_environment_that_cannot_be_copied_is_used_as_it_is():
     locked, inner = Sampler(spaces.Discrete(2)), gymnasium.make("MountainCar-v0")
     locked.lock = threading.Lock()

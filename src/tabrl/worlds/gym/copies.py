@@ -58,12 +58,22 @@ def from_recipe(env_id: str, options: dict[str, Any], time_limit: int | None) ->
         raise InputError(f"Gymnasium cannot make {env_id} ({type(error).__name__}: {cause}).") from error
 
 
+def duplicate(env: Env) -> Env:
+    """A deep copy. A table like Gymnasium's can hold a million tuples, which cannot change and so are shared."""
+    P, copied = vars(env.unwrapped).get("P"), {}
+    if type(P) is dict and all(type(row) is dict for row in P.values()):
+        for outcomes in (each for row in P.values() for each in row.values()):
+            if type(outcomes) is list and all(type(outcome) is tuple for outcome in outcomes):
+                copied[id(outcomes)] = outcomes.copy()
+    return copy.deepcopy(env, copied)
+
+
 def private_copy(env: Env) -> Env | None:
     """A copy that draws nothing and that the user's later changes cannot reach, or None if there can be none."""
     if any(_captures_an_environment(value) for layer in layers(env) for value in vars(layer).values()):
         return None
     try:
-        twin = copy.deepcopy(_without(env, ()))
+        twin = duplicate(_without(env, ()))
     except Exception:  # it holds a window, a socket, a lock or the like
         return None
     if twin.unwrapped.render_mode == "human":
@@ -72,7 +82,7 @@ def private_copy(env: Env) -> Env | None:
 
 
 def with_limit(original: Env, time_limit: int | None, copyable: bool) -> Env:
-    env = copy.deepcopy(original) if copyable else original
+    env = duplicate(original) if copyable else original
     if limit_of(env) == time_limit:
         return env
     env = _without(env, (wrappers.TimeLimit,))
@@ -104,7 +114,7 @@ def recipe_of(env: Env) -> Recipe | None:
     options = options_of(spec)
     try:
         with warnings.catch_warnings(action="ignore"):
-            mine, fresh = (_settings(each) for each in (copy.deepcopy(env), from_recipe(spec.id, options, None)))
+            mine, fresh = (_settings(each) for each in (duplicate(env), from_recipe(spec.id, options, None)))
             return (spec.id, options) if data_equivalence(mine, fresh, exact=True) else None
     except Exception:  # whatever cannot be made or compared has no recipe
         return None

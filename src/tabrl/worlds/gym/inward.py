@@ -1,6 +1,5 @@
 """Gymnasium in: an id or an environment becomes a model if it has one that can be trusted, and a BlackBox if not."""
 
-import copy
 import importlib
 import inspect
 from dataclasses import replace
@@ -97,7 +96,7 @@ def _is_custom(env: Env) -> bool:
 
 def _black_box(name: str, env: Any, why_no_model: str, recipe: Recipe | None, bins: Any, bounds: Any) -> BlackBox:
     twin = None if recipe else copies.private_copy(env)
-    spare = copy.deepcopy(twin) if twin else env
+    spare = copies.duplicate(twin) if twin else env
     box = BlackBox(
         axes=axes_of(name, spare, bins, bounds),
         n_actions=int(env.action_space.n),
