@@ -167,7 +167,7 @@ def test_the_old_gym_interface_is_named(method, complaint):
 
 
 def test_a_class_given_for_an_environment_is_named():
-    with pytest.raises(InputError, match=r"Sampler\(\)"):
+    with pytest.raises(InputError, match=r"Sampler.* Call it"):
         tabrl.world(Sampler)
 
 

@@ -47,7 +47,7 @@ def read_table(P: Any, start: Any, state_names: Sequence[str]) -> dict[str, Any]
 def _items(table: Any, where: str, kind: str) -> Iterable[tuple[Any, Any]]:
     if isinstance(table, Mapping):
         return table.items()
-    if isinstance(table, list | tuple) or np.ndim(table) > 0:
+    if isinstance(table, list | tuple) or (hasattr(table, "__array__") and np.ndim(table) > 0):
         return enumerate(table)
     raise InputError(f"{where} must be a dict or a list with an entry for each {kind}, not {brief(table)}.")
 

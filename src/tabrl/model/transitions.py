@@ -31,7 +31,7 @@ def state_called(state: Any, names: Sequence[str], role: str = "start state") ->
     """A name as its state's number. Anything else is left as it is."""
     if not isinstance(state, str) or not len(names):
         return state
-    if state not in (names := list(names)):
+    if state not in (names := list(map(str, names))):
         raise unknown(role, state, names[:20])
     return names.index(state)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +59,9 @@ def validate_details(world: MDP) -> None:
     _set(world, "time_limit", time_limit(world.time_limit))
     _set(world, "notes", tuple(map(str, world.notes)))
     for field, count in (("state_names", world.n_states), ("action_names", world.n_actions)):
-        names = tuple(map(str, getattr(world, field)))
+        if not isinstance(given := getattr(world, field), Iterable):
+            raise InputError(f"{world.name}: {field} must be a list of names, not {brief(given)}. Or leave it out.")
+        names = tuple(map(str, given))
         if len(names) not in (0, count):
             raise InputError(f"{world.name}: {field} has {len(names):,} names, and needs {count:,}.")
         _set(world, field, names)

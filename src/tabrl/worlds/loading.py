@@ -88,7 +88,7 @@ def _find(spec: Any, options: dict[str, Any]) -> tuple[World | Grid, tuple[str, 
 
 def _what_to_give(spec: Any) -> str:
     if callable(spec):
-        return f"Call it, and give what it makes: {getattr(spec, '__name__', 'make')}()."
+        return "Call it, with (), and give what it makes."
     if hasattr(spec, "num_envs"):
         return "Give one environment, and set copies to step several at once."
     if hasattr(spec, "step"):
