@@ -5,15 +5,15 @@ from threading import Event
 
 import numpy as np
 
+from tabrl.kernel import kernel
 from tabrl.model import MDP
-from tabrl.model.arrays import Floats
-from tabrl.planning.dynamics import at_start, is_deterministic, undiscounted
+from tabrl.model.arrays import Bools, Floats
+from tabrl.planning.dynamics import Dynamics, action_value, at_start, is_deterministic, undiscounted
 from tabrl.planning.exact import SMALL, remembered_optimum
 from tabrl.planning.flow import PRECISION, total_reward
 from tabrl.planning.graph import reachable
 from tabrl.planning.memory import remembered
 from tabrl.planning.policies import following
-from tabrl.planning.synchronous import Synchronous
 
 # Reports leave out a figure that needs more than these, counted in outcomes: a second's work or two.
 BEST_SCORE_EFFORT = 3e9
@@ -36,18 +36,33 @@ def best_score(world: MDP, effort: float = np.inf) -> float:
     """The highest score of any policy, by backward induction; NaN if it would take more than `effort`."""
     if (known := _shortest_paths_score(world)) is not None:
         return known
-    sweeper = Synchronous(undiscounted(world), 0.0, np.zeros(world.n_states), reachable(world))
+    dynamics, reached, (values, later) = undiscounted(world), reachable(world), np.zeros((2, world.n_states))
     most_sweeps, doubts = effort / len(world.reward), []
     for left in reversed(range(world.episode_cap)):
-        # No later step changes any value by more, or by less, than this one changed some value.
-        low, high, size = sweeper.improve()
+        values, later = later, values
+        low, high, size = _back_up(dynamics, reached, later, values)
+        # No sweep to come changes any value by more, or by less, than this one changed some value.
         low, high = (min(low, 0), max(high, 0)) if world.episodic else (low, high)
         if left * (high - low) <= PRECISION * size:
             break
         doubts.append(high - low)
         if most_sweeps < world.episode_cap and _sweeps_needed(doubts, PRECISION * size / left) > most_sweeps:
             return np.nan
-    return at_start(world, sweeper.values) + (0.0 if world.episodic else left * (low + high) / 2)
+    return at_start(world, values) + (0.0 if world.episodic else left * (low + high) / 2)
+
+
+@kernel
+def _back_up(dynamics: Dynamics, reached: Bools, later: Floats, values: Floats) -> tuple[float, float, float]:
+    """One more step to go. Returns the least and the most that it adds to a value, and the largest value's size."""
+    low, high, size = np.inf, -np.inf, 0.0
+    for state in range(dynamics.n_states):
+        if reached[state]:
+            best = -np.inf
+            for pair in range(state * dynamics.n_actions, (state + 1) * dynamics.n_actions):
+                best = max(best, action_value(dynamics, pair, later))
+            values[state] = best
+            low, high, size = min(low, best - later[state]), max(high, best - later[state]), max(size, abs(best))
+    return low, high, size
 
 
 def _sweeps_needed(doubts: list[float], enough: float) -> float:

@@ -28,24 +28,24 @@ class Change(NamedTuple):
 
 class Choices(NamedTuple):
     epsilon: float
-    swept: Bools
+    swept: Bools  # the states that have an action
     actions: Ints
     ceilings: Floats  # no pair is worth more than its ceiling plus the rise
     rivals: Ints  # (2, room): the states and actions that may beat the current ones
 
 
 class Synchronous:
-    """Values and a policy, and the sweeps that change them. Only `swept` states count; they must lead to no others.
+    """Values and a policy, and the sweeps that change them.
 
     An action is passed over if its last known value, plus all that values have risen since, is below the current one's.
     """
 
-    def __init__(self, dynamics: Dynamics, epsilon: float, values: Floats, swept: Bools | None = None) -> None:
+    def __init__(self, dynamics: Dynamics, epsilon: float, values: Floats) -> None:
         self.values, self.previous = values.copy(), np.zeros(len(values))
         self.actions, self.sweeps = np.zeros(len(values), np.int64), 0
-        swept = has_action(dynamics) if swept is None else swept
         rivals = np.empty((2, PAIRS_AT_ONCE + dynamics.n_actions), np.uint32)
-        self._dynamics, self._choices = dynamics, Choices(epsilon, swept, self.actions, dynamics.reward.copy(), rivals)
+        self._dynamics = dynamics
+        self._choices = Choices(epsilon, has_action(dynamics), self.actions, dynamics.reward.copy(), rivals)
         self._rise, self._risen = 0.0, float(values.max())  # in all, and since the last improvement
         self._a_step_ahead = not values.any()  # whether `values` already holds what the actions make of `previous`
 
