@@ -141,3 +141,12 @@ def test_a_large_lake(step_reward, hole, goal, make):
     best = solve(world, 1)
     assert best.values == pytest.approx(solve(world, 1, method="policy-iteration").values, abs=1e-6)
     assert not evaluate(world, best.policy, 1).loops
+
+
+@pytest.mark.parametrize("gamma", [0.9999, 1])
+def test_sweeps_do_not_overshoot_far_above_the_optimum(gamma):
+    """They once did, and came down so slowly that policy iteration began from a policy that wandered for ages."""
+    world = tabrl.world("gridworld", size=130, slip=0.2)
+    best = solve(world, gamma)
+    assert best.method == ("policy-iteration" if gamma == 1 else "modified-policy-iteration")
+    assert evaluate(world, best.policy, gamma).values == pytest.approx(best.values, abs=1e-6)

@@ -16,7 +16,7 @@ def solve(
     gamma: Annotated[float | None, typer.Option(help="Discount; the world's own by default.")] = None,
     tolerance: Annotated[float, typer.Option(help="The largest error allowed in any value.")] = 1e-6,
     method: Annotated[
-        str, typer.Option(help="value-iteration, policy-iteration or modified-policy-iteration.")
+        str, typer.Option(help="value-iteration, policy-iteration, modified-policy-iteration or backward-induction.")
     ] = "auto",
     epsilon: Annotated[float, typer.Option(help="Find the best policy that explores this often.")] = 0.0,
     horizon: Annotated[int | None, typer.Option(help="Plan for this many steps, by backward induction.")] = None,

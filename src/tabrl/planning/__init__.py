@@ -3,7 +3,7 @@
 from tabrl.planning.evaluation import Evaluation, evaluate
 from tabrl.planning.fact_sheet import Facts, facts
 from tabrl.planning.grading import Grades, grade, quick_scores, scores
-from tabrl.planning.graph import can_end, reachable
+from tabrl.planning.graph import NO_GOAL, can_end, reachable
 from tabrl.planning.history import Sweep
 from tabrl.planning.policies import greedy, policy_table
 from tabrl.planning.routes import Route, route
@@ -12,6 +12,7 @@ from tabrl.planning.solver import METHODS, solve
 
 __all__ = [
     "METHODS",
+    "NO_GOAL",
     "Evaluation",
     "Facts",
     "Grades",

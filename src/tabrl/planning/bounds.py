@@ -5,7 +5,7 @@ import numpy as np
 from tabrl.model.arrays import Floats
 from tabrl.planning.chains import worth_of
 from tabrl.planning.dynamics import ROUNDING, Dynamics, by_state
-from tabrl.planning.elimination import eliminate
+from tabrl.planning.elimination import PATIENT, eliminate
 from tabrl.planning.exact import NEARLY_UNDISCOUNTED
 from tabrl.planning.policies import following
 from tabrl.planning.policy_iteration import Attempt, Problem, state_values
@@ -28,7 +28,7 @@ def error_bound(problem: Problem, best: Attempt) -> float:
 def _elimination_error(problem: Problem, best: Attempt) -> float:
     """The safest way over ice can take 1e30 steps. Elimination errs by a share of the stakes, however many steps."""
     dynamics, chances = problem.dynamics, following(problem.world.legal, best.actions, problem.epsilon)
-    (values, sizes, _), done = eliminate(dynamics, chances[np.newaxis], np.arange(dynamics.n_states), patient=True)
+    (values, sizes, _), done = eliminate(dynamics, chances[np.newaxis], np.arange(dynamics.n_states), PATIENT)
     finite = np.isfinite(best.worth.values)
     errors = abs(values[0, finite] - best.worth.values[finite]) + 4 * dynamics.n_states * ROUNDING * sizes[0, finite]
     return float(errors.max()) if done[0] else np.inf

@@ -5,7 +5,7 @@ import numpy as np
 from tabrl.errors import InputError
 from tabrl.model.arrays import Floats, Ints
 from tabrl.planning.dynamics import Dynamics
-from tabrl.planning.elimination import Worth, eliminate
+from tabrl.planning.elimination import PATIENT, Worth, eliminate
 
 
 def worth_of_each(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
@@ -22,7 +22,7 @@ def entangled_worth(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
     try:
         return sparse_worth(dynamics, chances, roots)
     except FloatingPointError:
-        (values, sizes, loops), done = eliminate(dynamics, chances[np.newaxis], roots, patient=True)
+        (values, sizes, loops), done = eliminate(dynamics, chances[np.newaxis], roots, PATIENT)
     if not done[0]:
         raise InputError(
             f"At gamma {dynamics.gamma:.15g}, a policy's episodes last too long for its values to be worked out in a "

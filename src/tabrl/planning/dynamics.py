@@ -36,6 +36,7 @@ class Dynamics(NamedTuple):
     most_outcomes: int = 0  # of any legal action, as are the next two
     least_ending: float = 0.0
     most_ending: float = 0.0
+    highest: float = 0.0  # no value is above this, if γ < 1
 
 
 def gamma_for(world: MDP, gamma: float | None) -> float:
@@ -60,6 +61,11 @@ def undiscounted(world: MDP) -> Dynamics:
 def carried(dynamics: Dynamics) -> tuple[float, float]:
     """The least and the most of a change in all values that reaches an action's value."""
     return dynamics.gamma * max(1 - dynamics.most_ending, 0), dynamics.gamma * max(1 - dynamics.least_ending, 0)
+
+
+def ends_evenly(dynamics: Dynamics) -> bool:
+    """Whether every action has one chance of ending the episode, as in a world without end."""
+    return dynamics.most_ending - dynamics.least_ending < 1e-12
 
 
 def onward(dynamics: Dynamics) -> tuple[Ints, Ints]:
@@ -97,10 +103,6 @@ def sample_of(count: int) -> Ints:
 
 def is_deterministic(world: MDP) -> bool:
     return len(world.reward) <= len(world.first) and len(world.reward) == np.count_nonzero(world.legal)
-
-
-def legal_actions(dynamics: Dynamics) -> Bools:
-    return by_state(dynamics, dynamics.reward) > -np.inf
 
 
 def by_state(dynamics: Dynamics, for_pairs: Floats) -> Floats:
@@ -150,9 +152,9 @@ def _usual_reward(world: MDP) -> float:
 
 
 @kernel
-def _sum_up(dynamics: Dynamics, reward: Floats, usual: float, episodic: bool) -> tuple[int, float, float]:
+def _sum_up(dynamics: Dynamics, reward: Floats, usual: float, episodic: bool) -> tuple[int, float, float, float]:
     """Fill in each action's expected reward and chance of ending, and return the last fields of `Dynamics`."""
-    most_outcomes, least_ending, most_ending = 0, 1.0, 0.0
+    most_outcomes, least_ending, most_ending, highest = 0, 1.0, 0.0, 0.0
     for pair in range(len(dynamics.reward)):
         begin, end = np.uint32(dynamics.first[pair]), np.uint32(dynamics.first[pair + 1])
         expected = size = ending = 0.0
@@ -165,4 +167,6 @@ def _sum_up(dynamics: Dynamics, reward: Floats, usual: float, episodic: bool) ->
         dynamics.reward[pair], dynamics.ending[pair] = expected if begin < end else -np.inf, ending
         most_outcomes = max(most_outcomes, dynamics.first[pair + 1] - dynamics.first[pair])
         least_ending, most_ending = min(least_ending, ending if begin < end else 1.0), max(most_ending, ending)
-    return int(most_outcomes), float(least_ending), float(most_ending)
+        if expected > highest * (1 - dynamics.gamma * (1 - ending)):  # the worth of repeating the action for good
+            highest = expected / max(1 - dynamics.gamma * (1 - ending), ROUNDING)
+    return int(most_outcomes), float(least_ending), float(most_ending), float(highest)

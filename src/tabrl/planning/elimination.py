@@ -18,6 +18,16 @@ UNSEEN, ON_PATH, SOLVED = -1, -2, -3  # any other mark is a place in the list of
 BALANCED = 1e-12  # a cycle whose rewards cancel to this share of their size neither gains nor loses
 
 
+class Effort(NamedTuple):
+    """When to give up on a policy. Each is allowed a little more for each state."""
+
+    room: int  # terms in the waiting equations
+    work: int  # terms read
+
+
+HASTY, USUAL, PATIENT = Effort(20_000, 200_000), Effort(200_000, 4_000_000), Effort(30_000_000, 2_000_000_000)
+
+
 class Worth(NamedTuple):
     """What following a policy is worth, from each state. Each array is (states,), or (policies, states)."""
 
@@ -52,38 +62,37 @@ class Search(NamedTuple):
     weight: Floats  # their weights, by state; negative for the other states
 
 
-def eliminate(dynamics: Dynamics, chances: Floats, roots: Ints, patient: bool = False) -> tuple[Worth, Bools]:
-    """The worth of each policy wherever it leads from `roots`, and whether that was found with reasonable effort."""
+def eliminate(dynamics: Dynamics, chances: Floats, roots: Ints, effort: Effort = USUAL) -> tuple[Worth, Bools]:
+    """The worth of each policy wherever it leads from `roots`, and whether that was found within the effort."""
     states, shape = dynamics.n_states, chances.shape[:2]
 
     def terms(capacity: int) -> Terms:
         return Terms(np.zeros(states + 1, np.int64), np.empty(capacity, np.uint32), np.empty(capacity))
 
     mark, path, next_step, waiting_before, waiting, unknowns = np.empty((6, states), np.int64)
-    room, effort = (30_000_000, 2_000_000_000) if patient else (200_000, 4_000_000)
-    steps, equations = terms(len(dynamics.successor)), terms(room + 4 * states)
+    steps, equations = terms(len(dynamics.successor)), terms(effort.room + 4 * states)
     leak, escapes, weight = np.empty(states), np.empty(states, np.bool_), np.empty(states)
     search = Search(mark, path, steps, next_step, waiting_before, waiting, equations, leak, escapes, unknowns, weight)
     worth, done = Worth(np.zeros(shape), np.zeros(shape), np.zeros(shape, np.bool_)), np.empty(len(chances), np.bool_)
     with np.errstate(all="ignore"):
-        _search_all(dynamics, chances, roots, search, effort + 20 * states, worth, done)
+        _search_all(dynamics, chances, roots, search, effort.work + 20 * states, worth, done)
     return worth, done
 
 
 @kernel
 def _search_all(
-    dynamics: Dynamics, chances: Floats, roots: Ints, search: Search, effort: int, worth: Worth, done: Bools
+    dynamics: Dynamics, chances: Floats, roots: Ints, search: Search, work_left: int, worth: Worth, done: Bools
 ) -> None:
     for run in range(len(chances)):
         for state in range(dynamics.n_states):
             search.mark[state] = UNSEEN
             search.weight[state] = -1.0
         own = Worth(worth.values[run], worth.sizes[run], worth.loops[run])
-        done[run] = _search(dynamics, chances[run], roots, search, effort, own)
+        done[run] = _search(dynamics, chances[run], roots, search, work_left, own)
 
 
 @inline
-def _search(dynamics: Dynamics, chances: Floats, roots: Ints, search: Search, effort: int, worth: Worth) -> bool:
+def _search(dynamics: Dynamics, chances: Floats, roots: Ints, search: Search, work_left: int, worth: Worth) -> bool:
     depth, n_waiting, next_root = -1, 0, 0
     while depth >= 0 or next_root < len(roots):
         if depth < 0:
@@ -95,8 +104,8 @@ def _search(dynamics: Dynamics, chances: Floats, roots: Ints, search: Search, ef
         else:
             state = search.path[depth]
             n_unknowns, work = _rewrite(search, depth, worth)
-            effort -= work
-            if effort < 0 or search.equations.first[n_waiting] + n_unknowns > len(search.equations.state):
+            work_left -= work
+            if work_left < 0 or search.equations.first[n_waiting] + n_unknowns > len(search.equations.state):
                 return False
             search.waiting[n_waiting] = state
             search.mark[state] = n_waiting

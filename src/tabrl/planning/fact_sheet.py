@@ -14,8 +14,9 @@ from tabrl.model import MDP, Cell
 from tabrl.model.arrays import Bools
 from tabrl.planning import scoring
 from tabrl.planning.dynamics import is_deterministic, sample_of
-from tabrl.planning.graph import reachable
+from tabrl.planning.graph import NO_GOAL, can_end, possible_outcomes, reachable
 from tabrl.planning.policies import policy_table
+from tabrl.words import many
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -44,7 +45,7 @@ class Facts:
     slip: float | None = None  # on a grid, the chance that a move goes another way
     can_end: bool | None = None
     best_score: float | None = None
-    random_reward_chance: float | None = None  # that an episode of random actions earns any positive reward
+    random_reward_chance: float | None = None  # that any step in an episode of random actions pays more than 0
     random_end_chance: float | None = None  # that it ends before the cap, other than at a hazard
 
     def to_dict(self) -> dict[str, Any]:
@@ -60,7 +61,7 @@ class Facts:
         for topic, words in self._lines():
             table.add_row(topic, Text(words))
         parts: list[RenderableType] = [
-            Text(f"{self.name}: {self.n_states:,} states, {self.n_actions:,} actions", "bold")
+            Text(f"{self.name}: {many(self.n_states, 'state')}, {many(self.n_actions, 'action')}", "bold")
         ]
         if self.world.layout:
             parts += ["", views.to_text(views.picture(self.world))]
@@ -82,7 +83,7 @@ class Facts:
         yield "actions", ", ".join(actions if len(actions) <= MOST_LISTED else [*actions[:4], "...", actions[-1]])
         yield "gamma", f"{self.gamma:g}, unless you give another"
         limit = f"none; episodes are cut at {self.episode_cap:,} steps"
-        yield "time limit", f"{self.time_limit:,} steps" if self.time_limit else limit
+        yield "time limit", many(self.time_limit, "step") if self.time_limit else limit
         if self.rewards is None or self.best_score is None:
             yield "model", "none, so rewards and the best score are not known"
             return
@@ -95,7 +96,7 @@ class Facts:
                 "none" if self.deterministic else "some actions have several outcomes",
             )
         yield "best score", score_in_words(world, self.best_score)
-        chances = {"earn a positive reward": self.random_reward_chance}
+        chances = {"have a step that pays more than 0": self.random_reward_chance}
         if self.can_end:
             chances["finish"] = self.random_end_chance
         shares = (
@@ -125,25 +126,22 @@ def facts(world: Any) -> Facts:
 
 
 def _with_model(known: Facts, world: MDP) -> Facts:
-    reached = reachable(world)
-    possible = np.repeat(reached, np.diff(world.first[:: world.n_actions]))
+    possible, ends = possible_outcomes(world), can_end(world)
     hazard = np.zeros_like(possible) if world.hazard is None else world.hazard
-    can_end = bool((world.terminated & possible).any())
-    endless = (
-        "No goal can be reached from the start, so no episode can end." if world.episodic else "Episodes never end."
-    )
+    paying, finishing = possible & (world.reward > 0), possible & world.terminated & ~hazard
+    paid = _random_chance(world, paying)
     return replace(
         known,
-        reachable_states=int(reached.sum()),
+        reachable_states=int(reachable(world).sum()),
         starts=np.flatnonzero(world.start).tolist(),
         rewards=_rewards(world, possible, hazard),
         deterministic=is_deterministic(world),
         slip=_slip(world),
-        can_end=can_end,
+        can_end=ends,
         best_score=scoring.best_score(world, scoring.BEST_SCORE_EFFORT),
-        random_reward_chance=_random_chance(world, possible & (world.reward > 0)),
-        random_end_chance=_random_chance(world, possible & world.terminated & ~hazard),
-        notes=known.notes if can_end else [*known.notes, endless],
+        random_reward_chance=paid,
+        random_end_chance=paid if np.array_equal(paying, finishing) else _random_chance(world, finishing),
+        notes=known.notes if ends else [*known.notes, NO_GOAL if world.episodic else "Episodes never end."],
     )
 
 

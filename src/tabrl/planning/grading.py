@@ -15,8 +15,8 @@ from tabrl.model.arrays import Bools, Floats
 from tabrl.model.checks import whole
 from tabrl.planning.bounds import error_bound
 from tabrl.planning.chains import entangled_worth
-from tabrl.planning.dynamics import at_start, by_state, dynamics_of, gamma_for
-from tabrl.planning.elimination import Worth, eliminate
+from tabrl.planning.dynamics import at_start, by_state, dynamics_of, ends_evenly, gamma_for
+from tabrl.planning.elimination import HASTY, USUAL, Worth, eliminate
 from tabrl.planning.exact import remembered_optimum
 from tabrl.planning.flow import total_reward
 from tabrl.planning.graph import endless_states, reachable
@@ -123,7 +123,8 @@ class Grader:
 
     def _worth_at_starts(self, chances: Floats, stop: Event) -> Worth:
         dynamics, starts = self.problem.dynamics, self.starts
-        everywhere, done = eliminate(dynamics, chances, starts)
+        mixed = ends_evenly(dynamics) and dynamics.gamma < 1  # as in random models, where elimination soon fills up
+        everywhere, done = eliminate(dynamics, chances, starts, HASTY if mixed else USUAL)
         worth = everywhere.at(starts)
         for run in np.flatnonzero(~done):
             if stop.is_set():

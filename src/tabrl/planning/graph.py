@@ -12,6 +12,7 @@ from tabrl.planning.memory import remembered
 from tabrl.worlds import model_of
 
 NEVER = np.iinfo(np.int64).max
+NO_GOAL = "No goal can be reached from the start, so no episode can end. Check the world."
 
 
 class Links(NamedTuple):
@@ -37,8 +38,12 @@ def _reachable(world: MDP) -> Bools:
 def can_end(world: Any) -> bool:
     """Whether any episode can terminate."""
     model = model_of(world)
-    outcomes_by_state = np.diff(model.first[:: model.n_actions])
-    return bool((model.terminated & np.repeat(reachable(model), outcomes_by_state)).any())
+    return bool((model.terminated & possible_outcomes(model)).any())
+
+
+def possible_outcomes(world: MDP) -> Bools:
+    """For each outcome, whether some episode can meet it."""
+    return np.repeat(_reachable(world), np.diff(world.first[:: world.n_actions]))
 
 
 def steps_to(world: MDP, outcomes: Bools) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
-from tabrl.planning.dynamics import Dynamics, action_values, best_of, legal_actions, near_best, true_values
+from tabrl.planning.dynamics import Dynamics, action_values, best_of, near_best, true_values
 
 MOST_ENTRIES = 50_000_000
 MOST_SWEEPS = 200_000
@@ -33,7 +33,7 @@ class History:
         if not self.wanted:
             return
         self.check_room(len(self.sweeps) + 1)
-        legal, q = legal_actions(dynamics), action_values(dynamics, values)
+        legal, q = self.world.legal, action_values(dynamics, values)
         greedy = near_best(legal, q, 1e-12 * abs(values[np.isfinite(values)]).max(initial=0))
         values, change = true_values(dynamics, values), np.nan
         if self.sweeps:

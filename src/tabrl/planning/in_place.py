@@ -22,6 +22,7 @@ SKIPPING_COST = 0.005  # of a sweep that skips every block, as a share of a full
 class Plan(NamedTuple):
     n_actions: int
     epsilon: float
+    highest: float  # overshooting stops here: from far above the optimum, sweeps come down slowly
     pairs: Rows
     policy: Rows
     actions: Ints
@@ -57,8 +58,8 @@ class InPlace:
         self.sweeps = sweeps  # how many have been made, counting only the share of blocks visited
         rows = rows_of_pairs(dynamics, solve_staying=not epsilon), room_for_policy(dynamics)
         blocks = -(-dynamics.n_states // BLOCK)
-        stale = np.ones((2, blocks), np.bool_)
-        self._plan = Plan(dynamics.n_actions, epsilon, *rows, self.actions, _readers(dynamics, blocks), *stale)
+        readers, stale = _readers(dynamics, blocks), np.ones((2, blocks), np.bool_)
+        self._plan = Plan(dynamics.n_actions, epsilon, dynamics.highest, *rows, self.actions, readers, *stale)
 
     def sweep(self, evaluations: int, backward: bool, threshold: Threshold, stride: float) -> Floats:
         """Improve once, then evaluate. Returns how far values moved in each sweep."""
@@ -116,7 +117,8 @@ def _update(plan: Plan, batch: Batch, block: int, improves: bool) -> float:
             value = _choose_action(plan, batch.old, state) if improves else row_value(plan.policy, state, batch.old)
             change = value - batch.old[state]
             largest = max(largest, abs(change) - batch.threshold.relative * abs(value))
-            batch.new[state] = value if improves else value + (batch.stride - 1) * change
+            overshot = min(value + (batch.stride - 1) * change, max(value, plan.highest))
+            batch.new[state] = value if improves else overshot
     return largest
 
 

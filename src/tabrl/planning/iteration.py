@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tabrl.model.arrays import Floats, Ints
-from tabrl.planning.dynamics import ROUNDING, Dynamics, by_state, carried, sample_of
+from tabrl.planning.dynamics import ROUNDING, Dynamics, by_state, carried, ends_evenly, sample_of
 from tabrl.planning.in_place import InPlace, Threshold
 from tabrl.planning.synchronous import Change, Synchronous
 
@@ -60,11 +60,6 @@ def modified_policy_iteration(
     for tightening in (1, 4, 16, 256, 65536):  # changes that are each too small to count can add up
         yield from _in_place(sweeper, dynamics, epsilon, threshold._replace(absolute=threshold.absolute / tightening))
         yield _bounded(sweeper, sweeper.improve(), 0.0, dynamics.gamma)._replace(settled=True)
-
-
-def ends_evenly(dynamics: Dynamics) -> bool:
-    """Whether every action has one chance of ending the episode, as in a world without end."""
-    return dynamics.most_ending - dynamics.least_ending < 1e-12
 
 
 def _while_mixing_helps(dynamics: Dynamics, epsilon: float, values: Floats, threshold: Threshold) -> Iterator[Estimate]:

@@ -21,7 +21,6 @@ from tabrl.planning.dynamics import (
     any_action,
     best_of,
     by_state,
-    legal_actions,
     near_best,
 )
 from tabrl.planning.elimination import Worth
@@ -77,8 +76,9 @@ def stakes(dynamics: Dynamics, worth: Worth) -> Floats:
     return np.where(np.isfinite(sizes), sizes, 0.0) + FAINTEST
 
 
-def tied_for_best(dynamics: Dynamics, worth: Worth, share: float = TIE) -> Bools:
-    return near_best(legal_actions(dynamics), action_values(dynamics, worth.values), share * stakes(dynamics, worth))
+def tied_for_best(problem: Problem, worth: Worth, share: float = TIE) -> Bools:
+    world, dynamics, _ = problem
+    return near_best(world.legal, action_values(dynamics, worth.values), share * stakes(dynamics, worth))
 
 
 def _improved(problem: Problem, current: Attempt, watch: Watcher) -> Attempt:
@@ -189,7 +189,7 @@ def _finishing(problem: Problem, best: Attempt) -> Attempt:
     dynamics, loops = problem.dynamics, best.worth.loops
     if problem.epsilon or not problem.world.episodic or not loops.any():
         return best
-    tied = tied_for_best(dynamics, best.worth, NOISE)
+    tied = tied_for_best(problem, best.worth, NOISE)
     leaving, leaves = graph.heading_out(dynamics, graph.arrivals(problem.world), ~loops, tied)
     change = loops & leaves
     return attempt(problem, np.where(change, leaving, best.actions)) if change.any() else best

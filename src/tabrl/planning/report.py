@@ -13,9 +13,10 @@ from rich.text import Text
 
 from tabrl import views
 from tabrl.model import MDP
-from tabrl.planning.graph import can_end, reachable
+from tabrl.planning.graph import NO_GOAL, can_end, reachable
 from tabrl.planning.policies import following
 from tabrl.planning.routes import route_of
+from tabrl.words import many, precise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,19 +66,10 @@ def plot(solution: Solution, figure: Figure | None) -> Figure:
 
 
 def score_in_words(world: MDP, score: float) -> str:
-    within = f"{'the time limit' if world.time_limit else 'the cap'} of {world.episode_cap:,} steps"
+    within = f"{'the time limit' if world.time_limit else 'the cap'} of {many(world.episode_cap, 'step')}"
     if math.isnan(score):
         return f"left out, as it takes long to work out within {within}"
-    return f"{number(score)}, undiscounted, within {within}"
-
-
-def number(value: float) -> str:
-    text = _aligned(value)
-    return text if "e" in text else text.rstrip("0").rstrip(".")
-
-
-def _aligned(value: float) -> str:
-    return f"{value + 0.0:,.6f}" if value == 0 or 0.001 <= abs(value) < 1e12 else f"{value:.3e}"
+    return f"{precise(score)}, undiscounted, within {within}"
 
 
 def _has_free_steps(world: MDP) -> bool:
@@ -86,8 +78,8 @@ def _has_free_steps(world: MDP) -> bool:
 
 def _answer(solution: Solution) -> str:
     best = f"the best value while exploring with epsilon {solution.epsilon:g}" if solution.epsilon else "the best value"
-    steps = f" over {solution.horizon:,} step{'s' * (solution.horizon != 1)}" if solution.horizon else ""
-    return f"{solution.world.name}: from the start, {best}{steps} is {number(solution.start_value)}."
+    steps = f" over {many(solution.horizon, 'step')}" if solution.horizon else ""
+    return f"{solution.world.name}: from the start, {best}{steps} is {precise(solution.start_value)}."
 
 
 def _title(solution: Solution) -> str:
@@ -119,18 +111,20 @@ def _table(solution: Solution) -> Table:
     for state in shown[:MOST_ROWS].tolist():
         best = np.flatnonzero(solution.optimal_actions[state]).tolist()
         names = [world.action_name(action) for action in best[:6]] + [f"and {len(best) - 6} more"] * (len(best) > 6)
-        table.add_row(Text(world.state_name(state)), _aligned(solution.values[state]), Text(", ".join(names)))
+        table.add_row(
+            Text(world.state_name(state)), precise(solution.values[state], padded=True), Text(", ".join(names))
+        )
     return table
 
 
 def _notes(solution: Solution) -> Iterator[str]:
     world = solution.world
     if world.episodic and not can_end(world):
-        yield "No goal can be reached from the start, so no episode can end. Check the world."
+        yield NO_GOAL
     if solution.method in ("value-iteration", "modified-policy-iteration") and solution.gamma < 1:
         starts = world.start > 0
         if world.layout and np.array_equal(solution.optimal_actions[starts], world.legal[starts]):
             yield "At the start all actions tie, to within the tolerance. The method policy-iteration can look closer."
     if hopeless := int(np.isneginf(solution.values).sum()):
-        states = f"{hopeless:,} state{'s' * (hopeless > 1)}"
+        states = many(hopeless, "state")
         yield f"From {states}, no policy is sure to finish and the losses never stop: the value there is -inf."

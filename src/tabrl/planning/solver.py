@@ -14,12 +14,11 @@ from tabrl.planning import exact, iteration
 from tabrl.planning.bounds import error_bound
 from tabrl.planning.dynamics import (
     ROUNDING,
-    Dynamics,
     action_values,
     dynamics_of,
+    ends_evenly,
     gamma_for,
     is_deterministic,
-    legal_actions,
     near_best,
     true_values,
 )
@@ -33,6 +32,7 @@ from tabrl.planning.synchronous import Synchronous
 from tabrl.worlds import model_of
 
 METHODS = ("auto", "value-iteration", "policy-iteration", "modified-policy-iteration", "backward-induction")
+SMALL_IF_MIXED = 100  # states; random models are quick to sweep, and slow to eliminate
 MOST_GUIDED = 250_000  # states; beyond that, exact evaluation costs more than it saves
 MOST_STEPS, MOST_CHOICES = 1_000_000, 1_000_000_000  # in a policy for each step of a horizon
 
@@ -85,7 +85,7 @@ def exact_solution(problem: Problem, best: Attempt, bound: float | None = None) 
         values=true_values(dynamics, best.worth.values),
         policy=best.actions.copy(),
         error_bound=error_bound(problem, best) if bound is None else bound,
-        _compare_actions=partial(_compare_exactly, dynamics, best.worth),
+        _compare_actions=partial(_compare_exactly, problem, best.worth),
     )
 
 
@@ -105,7 +105,7 @@ def _chosen(method: str, horizon: int | None, first_policy: Any, history: bool) 
 
 def _quickest(problem: Problem, tolerance: float) -> Solution:
     world, dynamics, epsilon = problem
-    small = world.n_states <= (100 if iteration.ends_evenly(dynamics) else exact.SMALL)
+    small = world.n_states <= (SMALL_IF_MIXED if ends_evenly(dynamics) else exact.SMALL)
     if small or (is_deterministic(world) and not epsilon) or dynamics.gamma > exact.NEARLY_UNDISCOUNTED:
         return exact_solution(problem, exact.exact_optimum(problem))
     unkept, guide = History(world, wanted=False), None
@@ -173,7 +173,7 @@ def _converge(
         values=true_values(dynamics, values),
         policy=estimate.actions,
         error_bound=error,
-        _compare_actions=partial(_compare_actions, dynamics, values, estimate.actions, error),
+        _compare_actions=partial(_compare_actions, problem, values, estimate.actions, error),
     )
 
 
@@ -202,26 +202,22 @@ def _backward_induction(problem: Problem, horizon: int | None, kept: History) ->
         error_bound=error,
         horizon=steps,
         policy_by_step=policies,
-        _compare_actions=partial(_compare_actions, dynamics, sweeper.previous, sweeper.actions, error),
+        _compare_actions=partial(_compare_actions, problem, sweeper.previous, sweeper.actions, error),
     )
 
 
-def _compare_actions(dynamics: Dynamics, values: Floats, policy: Ints, error: float) -> tuple[Floats, Bools]:
-    q, legal = action_values(dynamics, values), legal_actions(dynamics)
-    best = near_best(legal, q, error)
+def _compare_actions(problem: Problem, values: Floats, policy: Ints, error: float) -> tuple[Floats, Bools]:
+    world, dynamics, _ = problem
+    q = action_values(dynamics, values)
+    best = near_best(world.legal, q, error)
     best[np.arange(len(best)), policy] = True
-    return q + dynamics.baseline, best & legal
+    return q + dynamics.baseline, best & world.legal
 
 
-def _compare_exactly(dynamics: Dynamics, worth: Worth) -> tuple[Floats, Bools]:
-    best = tied_for_best(dynamics, worth)
-    return _true_q(dynamics, action_values(dynamics, worth.values), best), best
-
-
-def _true_q(dynamics: Dynamics, q: Floats, best: Bools) -> Floats:
-    """Put the baseline back, without letting that round a worse action up to a tie with the best."""
-    q = q + dynamics.baseline
-    return np.where(best, q, np.minimum(q, np.nextafter(q.max(axis=1, keepdims=True), -np.inf)))
+def _compare_exactly(problem: Problem, worth: Worth) -> tuple[Floats, Bools]:
+    """Putting the baseline back must not round a worse action up to a tie with the best."""
+    best, q = tied_for_best(problem, worth), action_values(problem.dynamics, worth.values) + problem.dynamics.baseline
+    return np.where(best, q, np.minimum(q, np.nextafter(q.max(axis=1, keepdims=True), -np.inf))), best
 
 
 def _stopped_short(solution: Solution, tolerance: float) -> InputError:
