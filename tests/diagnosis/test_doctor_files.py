@@ -50,6 +50,10 @@ SHEETS = {
     "a line a pair": sheet([["state", "action", "q"], *([s, NAMES[a], Q[s, a]] for s, a in np.ndindex(48, 4))]),
     "a line a pair, with visits": sheet([["s", "a", "q", "n"], *([s, a, Q[s, a], 7] for s, a in np.ndindex(48, 4))]),
     "a line a pair, bare": sheet([*CELLS[s], a, Q[s, a]] for s, a in np.ndindex(48, 4)),
+    "a line a pair, the value first": sheet(
+        [["q", "action", "state"], *([Q[s, a], a, s] for s, a in np.ndindex(48, 4))]
+    ),
+    "the state last": sheet([[*NAMES, "state"], *([*r, s] for s, *r in NUMBERED[::-1])]),
     "pairs as tuples": sheet(np.ndenumerate(Q)),
     "a row for each action": sheet([["", *range(48)], *([name, *Q.T[a]] for a, name in enumerate(NAMES))]),
     "a row for each action, bare": sheet(Q.T),

@@ -20,7 +20,7 @@ from tabrl.worlds.cells import delimiter_of, parse_number, read_rows
 EMPTY = -np.finfo(float).max  # an empty cell, which NaN would confuse with a value that blew up
 STATE_TITLES = ("state", "s", "状态")
 ACTION_TITLES = ("action", "a", "动作")
-VALUE_TITLE = re.compile(r"q|.*val")
+VALUE_TITLE = re.compile(r"q([\W_].*|table)?|q?value")
 ROW_NUMBERS = ("", "unnamed: 0")  # how pandas heads its own
 
 Cells = tuple[str, ...]
@@ -35,6 +35,9 @@ class Sheet:
     @property
     def width(self) -> int:
         return len(self.rows[0])
+
+    def names(self, columns: Sequence[int]) -> list[str]:
+        return [", ".join([row[column] for column in columns]) for row in self.rows]
 
     def numbers(self, columns: Sequence[int]) -> Floats:
         numbers = np.empty((len(self.rows), len(columns)))
@@ -59,9 +62,9 @@ def read_sheet(text: str, world: MDP) -> Floats:
         raise InputError(f"It has {sheet.width} columns, but {world.name} needs one for each of its {actions} actions.")
     values = values or list(range(sheet.width - actions, sheet.width))
     numbers = sheet.numbers(values)
-    if min(values) > 0:
-        keys, q = Keys(world), np.zeros(world.legal.shape)
-        q[_each_once(sheet, [keys.state(name) for name in _names(sheet, min(values))], min(values), world)] = numbers
+    if (columns := _state_columns(sheet.titles, min(values))) and columns[0] not in values:
+        names, keys, q = sheet.names(columns), Keys(world), np.zeros(world.legal.shape)
+        q[_each_once(sheet, [keys.state(name) for name in names], columns, world)] = numbers
         return q
     counts_up = len(numbers) >= 3 and np.array_equal(numbers[:, 0], np.arange(len(numbers)))
     if counts_up or (sheet.titles and sheet.titles[0] == "state"):
@@ -140,46 +143,50 @@ def _action_columns(titles: Cells, world: MDP) -> list[int]:
     return columns if len(columns) == world.n_actions else []
 
 
-def _pair_columns(sheet: Sheet, world: MDP) -> tuple[int, int] | None:
-    """If there is a line for each state and action: how many columns name the pair, and which has its value."""
+def _state_columns(titles: Cells, before: int) -> list[int]:
+    """Those before the values or the action, less pandas' row numbers; or else the one that is headed "state"."""
+    if titles and titles[0] in ROW_NUMBERS and before > 1 and titles[1]:
+        return list(range(1, before))
+    later = [at for at, title in enumerate(titles) if title == "state" and at >= before]
+    return later[:1] or list(range(before))
+
+
+def _pair_columns(sheet: Sheet, world: MDP) -> tuple[list[int], int] | None:
+    """If there is a line for each state and action: the columns that name them, and the one with their value."""
     titles, last = sheet.titles, sheet.width - 1
-    for at in range(1, len(titles) - 1):
-        if titles[at] == "action" or (titles[at] in ACTION_TITLES and titles[at - 1] in STATE_TITLES):
-            later = range(at + 1, len(titles))
-            return at + 1, next((each for each in later if VALUE_TITLE.match(titles[each])), last)
+    for at, title in enumerate(titles):
+        if title in ACTION_TITLES and (title == "action" or titles[at - 1] in STATE_TITLES):
+            value = next((column for column, each in enumerate(titles) if VALUE_TITLE.fullmatch(each)), last)
+            states = [column for column in _state_columns(titles, at) if column != value]
+            return ([*states, at], value) if states and value != at else None
     if last == 1 < world.n_actions and all("," in row[0] for row in sheet.rows):  # as in "(3, 1)"
-        return last, last
+        return [0], last
     if last >= 2 and all(action_called(cell, world) is not None for cell in {row[-2] for row in sheet.rows}):
         states, pairs = ({row[:end] for row in sheet.rows} for end in (-2, -1))
         if len(states) < len(pairs) == len(sheet.rows) and (len(pairs) != world.n_states or last + 1 < world.n_actions):
-            return last, last
+            return [*_state_columns(titles, last - 1), last - 1], last
     return None
 
 
-def _by_pair(sheet: Sheet, end: int, value: int, world: MDP) -> Floats:
+def _by_pair(sheet: Sheet, columns: list[int], value: int, world: MDP) -> Floats:
     keys, q = Keys(world), np.zeros(world.legal.shape)
-    if end == 1:
-        pairs = [keys.pair(row[0]) for row in sheet.rows]
+    if len(columns) == 1:
+        pairs = [keys.pair(name) for name in sheet.names(columns)]
     else:
-        state, action = cache(keys.state), cache(keys.action)
-        names = _names(sheet, end - 1)
-        pairs = [(state(name), action(row[end - 1])) for name, row in zip(names, sheet.rows, strict=True)]
-    q.flat[_each_once(sheet, [s * world.n_actions + a for s, a in pairs], end, world)] = sheet.numbers([value])[:, 0]
+        states, actions = map(cache(keys.state), sheet.names(columns[:-1])), sheet.names(columns[-1:])
+        pairs = list(zip(states, map(cache(keys.action), actions), strict=True))
+    cells = [state * world.n_actions + action for state, action in pairs]
+    q.flat[_each_once(sheet, cells, columns, world)] = sheet.numbers([value])[:, 0]
     return q
 
 
-def _names(sheet: Sheet, end: int) -> list[str]:
-    """Each row's state, from the columns before this one."""
-    begin = int(end > 1 and bool(sheet.titles) and sheet.titles[0] in ROW_NUMBERS and sheet.titles[1] != "")
-    return [", ".join(row[begin:end]) for row in sheet.rows]
-
-
-def _each_once(sheet: Sheet, indices: list[int], end: int, world: MDP) -> list[int]:
+def _each_once(sheet: Sheet, indices: list[int], columns: list[int], world: MDP) -> list[int]:
     firsts = np.unique(indices, return_index=True)[1]
     if len(firsts) < len(indices):
         at = int(np.setdiff1d(np.arange(len(indices)), firsts)[0])
-        name = brief(", ".join(sheet.rows[at][:end]))
-        raise InputError(f"{sheet.places[at]} repeats {name}. Is this a table for {world.name}?")
+        raise InputError(
+            f"{sheet.places[at]} repeats {brief(sheet.names(columns)[at])}. Is this a table for {world.name}?"
+        )
     return indices
 
 
