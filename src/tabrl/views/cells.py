@@ -95,14 +95,15 @@ class Cells:
             fill[known] = picture.scale.colours(picture.numbers[known])
         if not picture.sheet.is_map:
             fill[picture.kinds == Cell.WALL] = rgb(colours.PAPER)
-            for action, colour in enumerate(self.action_colours()):
-                fill[picture.choices[:, action] & (picture.choices.sum(axis=1) == 1)] = rgb(colour)
+            if tints := self.action_colours():
+                decided = picture.choices.sum(axis=1) == 1
+                fill[decided] = rgb(*tints)[picture.choices[decided].argmax(axis=1)]
         return fill
 
     def action_colours(self) -> tuple[str, ...]:
         """Where actions have no arrows, and colour is not needed for numbers, each action has one."""
         count = len(self.picture.sheet.action_names)
-        return () if self.picture.scale or count > len(colours.ACTIONS) else colours.ACTIONS[:count]
+        return () if self.picture.scale else colours.for_actions(count)
 
     def wedge(self, action: int) -> Points:
         """The part of a cell that lies in an action's direction, or the middle for one that stays put."""
@@ -154,11 +155,12 @@ class Cells:
         yield Lines(np.unique(steps[~jump], axis=0), colours.ROUTE, width)
 
     def lights(self) -> Iterator[Shape]:
+        pixel = min(1, max(0.4, self.zoom / FOR_TEXT)) / self.zoom  # thinner around small cells
         for spots, colour, width in (self.picture.read, colours.INK, 2), (self.picture.written, colours.AGENT, 4):
             for cell, action in spots:
                 outline = SQUARE if action is None or self.wedges is None else self.wedge(action)
                 line = self.centres(np.array([[cell]])) + outline
-                yield from (Lines(line, colours.PAPER, (width + 2) / self.zoom), Lines(line, colour, width / self.zoom))
+                yield from (Lines(line, colours.PAPER, (width + 2) * pixel), Lines(line, colour, width * pixel))
 
     def agent(self) -> Iterator[Shape]:
         """A disc, or a ring where the cell has something to read."""

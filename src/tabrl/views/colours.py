@@ -77,6 +77,13 @@ def shades(ramp: tuple[str, ...]) -> Pixels:
     return np.stack([np.interp(steps, stops, channel) for channel in rgb(*ramp).T], axis=-1).astype(np.uint8)
 
 
+def for_actions(count: int) -> tuple[str, ...]:
+    """A hue for each of a few actions. Many are usually amounts, such as stakes, and so take a ramp."""
+    if count <= len(ACTIONS):
+        return ACTIONS[:count]
+    return tuple(map(code, shades(PURPLES)[np.linspace(20, 255, count).astype(int)]))
+
+
 def span(numbers: Floats) -> tuple[float, float]:
     """The range to colour, less any few numbers so low (a fall from the cliff) that they would flatten the rest."""
     finite = numbers[np.isfinite(numbers)].clip(-1e300, 1e300)  # so that differences cannot overflow

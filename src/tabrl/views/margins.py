@@ -114,5 +114,9 @@ def key(cells: Cells, pen: Pen) -> Iterator[Shape]:
             if tints:
                 yield stamps(size * SQUARE, pen.space(), tints[action])
             yield pen.write(clipped(" ".join(meaning).strip(), 20))
+        if tints and not picture.sheet.action_key():
+            first, *_, last = (clipped(name, 20) for name in picture.sheet.action_names)
+            yield from (stamps(size * SQUARE, pen.space(), tints[0]), pen.write(f"{first}  to"))
+            yield from (stamps(size * SQUARE, pen.space(), tints[-1]), pen.write(last))
         if cells.side > 1 and picture.sheet.is_map:
             yield pen.write(f"arrows: chosen in most of {cells.side}x{cells.side} cells", FAINT)

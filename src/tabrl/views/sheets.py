@@ -99,7 +99,7 @@ def table_sheet(
 def list_sheet(world: World) -> Sheet:
     """The states in order, in rows of a round length."""
     count = world.n_states
-    columns = min(count, 5 if count <= NAMED_STATES else max(10, round_step(0.7 * math.sqrt(count))))
+    columns = min(count, 5 if count <= NAMED_STATES else max(10, round_step(0.85 * math.sqrt(count))))
     states = np.arange(-(-count // columns) * columns).reshape(-1, columns)
     states[states >= count] = -1
     guide = "state number = row + column" if count > columns else ""

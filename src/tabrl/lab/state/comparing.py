@@ -12,6 +12,7 @@ import numpy as np
 from tabrl import views
 from tabrl.diagnosis import Finding, doctor
 from tabrl.lab.state import limits, offered
+from tabrl.lab.state.limits import check_runs
 from tabrl.lab.state.pace import Pace
 from tabrl.lab.state.session import Session
 from tabrl.training import Comparison, Interrupted, Result, compare, plots, report
@@ -77,10 +78,7 @@ def train(session: Session, stop: Event, progress: Callable[[Pace], None]) -> Co
     """Raises Interrupted once `stop` is set."""
     agents = session.choices.agents
     settings = session.settings[agents[0]]
-    tables, pace = len(agents) * settings.runs, Pace(len(agents))
-
-    def check(what: str, amount: float, most: float) -> None:
-        limits.check_runs(what, amount, most, settings.runs)
+    runs, tables, pace = settings.runs, len(agents) * settings.runs, Pace(len(agents))
 
     def note(fraction: float) -> None:
         pace.note(fraction)
@@ -88,13 +86,14 @@ def train(session: Session, stop: Event, progress: Callable[[Pace], None]) -> Co
         if pace.seconds > limits.MOST_SECONDS:
             stop.set()
 
-    check("Agents times runs times episodes", tables * settings.budget, limits.MOST_EPISODES)
-    check("Agents times runs times table size", tables * session.world.legal.size, limits.MOST_ENTRIES)
+    check_runs("Agents times runs times episodes", tables * settings.budget, limits.MOST_EPISODES, runs)
+    check_runs("Agents times runs times table size", tables * session.world.legal.size, limits.MOST_ENTRIES, runs)
     algorithms = list(map(offered.agent_named, agents))
     try:
         return compare(session.world, algorithms, stop=stop, progress=note, **options_to_compare(session))
     except Interrupted:
-        check("The seconds that training would take", pace.seconds, limits.MOST_SECONDS)
+        # A forecast is rough, so the advice leaves room to spare.
+        check_runs("The seconds that training would take", pace.seconds, limits.MOST_SECONDS, runs // 2)
         raise
 
 

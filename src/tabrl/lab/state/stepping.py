@@ -147,9 +147,11 @@ def _figures(result: Result) -> dict[str, str]:
 
 
 def _own_first(move: Move) -> list[Update]:
-    """With traces, the state just left comes last of many."""
+    """The value of the state just left. With traces it comes last of many, and a rule may keep other tables."""
     updates = list(move.updates)
-    own = [place for place, update in enumerate(updates) if update.state == move.step.state]
+    own = [
+        place for place, update in enumerate(updates) if update.state == move.step.state and update.table in ("Q", "V")
+    ]
     return [updates.pop(own[0]), *updates] if own else updates
 
 

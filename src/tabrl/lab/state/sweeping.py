@@ -16,6 +16,7 @@ from tabrl.views.sheets import sheet_for
 from tabrl.words import number
 
 MOST_TERMS = 4  # outcomes that are written out for one action
+MOST_ACTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Sweeps:
         sweep, world = self.sweep, self.world
         exact = {"q": self.best.q, "layer": "q"} if layer == "q" else {"values": self.best.values}
         low, high = views.scale_holding(0.0, world, **exact)
-        outcomes = (each for action in range(world.n_actions) for each in self._outcomes(action)[:MOST_TERMS])
+        outcomes = (each for action in self._actions() for each in self._outcomes(action)[:MOST_TERMS])
         return views.picture(
             world,
             q=sweep.q if layer == "q" else None,
@@ -96,6 +97,11 @@ class Sweeps:
         chart = views.chart({"largest error": errors}, x=np.arange(len(errors)), window=1, points=MOST_POINTS)
         return replace(chart, y_range=(0, 1.05 * max(filter(np.isfinite, self.errors), default=0) or 1))
 
+    def title(self) -> str:
+        count = int(self.world.legal[self.state].sum())
+        some = f": the best {MOST_ACTIONS} of {count:,} actions" * (count > MOST_ACTIONS)
+        return f"Looking one step ahead from {self.world.state_name(self.state)}{some}"
+
     def lookaheads(self) -> list[Lookahead]:
         sweep, state = self.sweep, self.state
         return [
@@ -105,7 +111,7 @@ class Sweeps:
                 shown(sweep.q[state, action]),
                 bool(sweep.greedy_actions[state, action]),
             )
-            for action in np.flatnonzero(self.world.legal[state]).tolist()
+            for action in self._actions()
         ]
 
     def conclusion(self) -> str:
@@ -120,6 +126,12 @@ class Sweeps:
             return f"The next sweep takes the largest: V({name}) goes {change}."
         old, new = (self.world.action_name(each.policy[state]) for each in (now, after))
         return f'The next policy still takes "{old}".' if old == new else f'The next policy takes "{new}", not "{old}".'
+
+    def _actions(self) -> list[int]:
+        """The legal ones in order or, where they are too many to write out, the best."""
+        legal = np.flatnonzero(self.world.legal[self.state]).tolist()
+        best = sorted(legal, key=lambda action: -self.sweep.q[self.state, action])
+        return legal if len(legal) <= MOST_ACTIONS else best[:MOST_ACTIONS]
 
     def _outcomes(self, action: int) -> list[tuple[float, int, float, bool]]:
         """The likeliest first, since only a few are written out."""

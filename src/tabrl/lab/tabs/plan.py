@@ -92,7 +92,7 @@ class PlanTab(Tab):
             self._figures.show(sweeps.figures())
             self._errors.show(chart, "Largest error", sweeps.unit, x_end=sweeps.last)
             self._summary.text, self._formula.text = METHODS[sweeps.method]
-            self._title.text = f"Looking one step ahead from {sweeps.world.state_name(sweeps.state)}"
+            self._title.text = sweeps.title()
             with self._lookaheads.clear():
                 for each in lookaheads:
                     with box("lookahead formula" + " updated" * each.best):
