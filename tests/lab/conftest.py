@@ -14,12 +14,12 @@ PATIENCE = 180_000  # milliseconds, since a first compile on a busy machine is s
 
 @pytest.fixture(scope="module")
 def new_server(tmp_path_factory):
-    """Start a lab, with more environment variables. The test fails if it writes any error."""
+    """Start a lab, with other arguments or more environment variables. The test fails if it writes any error."""
 
     @contextmanager
-    def new_server(**variables):
+    def new_server(arguments=("--no-browser",), **variables):
         folder = tmp_path_factory.mktemp("lab")
-        command = [sys.executable, "-m", "tabrl", "lab", "--port", "0", "--no-browser"]
+        command = [sys.executable, "-m", "tabrl", "lab", "--port", "0", *arguments]
         options = {"stdout": subprocess.PIPE, "text": True, "cwd": folder, "env": os.environ | variables}
         with (folder / "errors").open("w") as errors, subprocess.Popen(command, stderr=errors, **options) as process:
             try:
@@ -51,6 +51,7 @@ def browser():
 def open_lab(server, browser):
     """Open a page. The test fails if any page logs an error, or asks another server for anything."""
     context, problems = browser.new_context(viewport={"width": 1366, "height": 768}), []
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
     context.set_default_timeout(PATIENCE)
     context.on("console", lambda message: message.type == "error" and problems.append(message.text))
     context.on("weberror", lambda error: problems.append(error.error))

@@ -2,14 +2,15 @@
 
 import re
 from urllib.parse import urlsplit
+from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import tabrl
-from tabrl.training.report import interval, number
 from tabrl.training.terms import shown
+from tabrl.words import number
 
 pytestmark = pytest.mark.slow
 
@@ -69,7 +70,7 @@ def expect_figures(page, result):
 def expect_verdicts(page, comparison):
     for place, agent in enumerate(comparison.summary.agents):
         card = part(page, f"verdict {place}")
-        expect(part(card, "online return")).to_have_text(interval(agent.online_return))
+        expect(part(card, "online return")).to_have_text(str(agent.online_return))
         expect(part(card, "optimal runs")).to_have_text(f"{agent.optimal_runs}/{agent.runs}")
         expect(part(card, "median regret")).to_have_text(number(agent.median_regret))
         for finding in tabrl.doctor(comparison[place], seconds=0).findings:
@@ -168,7 +169,7 @@ def test_a_slider_retrains_and_the_latest_change_wins(open_lab):
 def test_a_long_job_shows_progress_and_a_newer_change_cancels_it(open_lab):
     page = open_lab("tab=compare&agents=q-learning&runs=20")
     enter(page, "ε explore", 1)
-    enter(page, "Episodes", 500_000)  # a random walk for so long would take minutes
+    enter(page, "Episodes", 20_000)  # a random walk for so long takes many seconds, but is within the limit
     expect(part(page, "progress")).to_contain_text("Training")
     enter(page, "Episodes", 10)
     expect(part(page, "caption")).to_contain_text("20 runs of 10 episodes", timeout=20_000)
@@ -232,6 +233,7 @@ def test_a_result_and_its_figure_download_and_the_result_loads_again(open_lab):
     saved = download(page, "Result (.npz)")
     assert (tabrl.load(saved)["sarsa"].q == comparison["sarsa"].q).all()
     assert Image.open(download(page, "Figure (.png)")).width > 500
+    assert ElementTree.parse(download(page, "Figure (.svg)")).getroot().tag.endswith("svg")
     other = open_lab()
     load(other, "kept.npz", saved.read_bytes())
     expect_verdicts(other, comparison)
@@ -250,6 +252,16 @@ def test_planning_goes_sweep_by_sweep(open_lab, method):
         expect(part(page, "lookaheads").get_by_text("=")).to_have_text([f"= {shown(q)}" for q in sweep.q[34]])
     press(page, "Last")
     expect(part(page, "conclusion")).to_contain_text(shown(history[-1].values[34]))
+
+
+def test_the_command_and_the_python_can_be_copied(open_lab):
+    page = open_lab("alpha=0.5")
+    for name in ("Command", "Python"):
+        press(page, name)
+        text = part(page, name.lower()).inner_text()
+        expect(page.get_by_text("Copied").first).to_be_visible()
+        page.wait_for_function("async (text) => await navigator.clipboard.readText() === text", arg=text)
+        assert page.evaluate("navigator.clipboard.readText()") == text
 
 
 def test_blackjack_gets_its_strategy_chart_and_curves(open_lab):

@@ -1,6 +1,9 @@
 """Who may reach the lab."""
 
+import shlex
 import socket
+import sys
+import time
 from http.client import HTTPConnection
 
 import psutil
@@ -58,6 +61,17 @@ def test_a_foreign_host_or_origin_is_refused(server, foreign):
 @pytest.mark.parametrize("size", [{"Content-Length": 2 * MOST_UPLOAD_BYTES}, {"Transfer-Encoding": "chunked"}])
 def test_a_large_upload_is_refused_unread(server, size):
     assert answer(server, "/_nicegui/client/0/upload/0", size, "POST").status == 413
+
+
+def test_it_opens_the_browser_on_what_the_command_names(new_server, tmp_path):
+    opened = tmp_path / "opened"
+    note = "import pathlib, sys; pathlib.Path(sys.argv[1]).write_text(sys.argv[2], encoding='utf-8')"
+    with new_server(["windy", "sarsa"], BROWSER=shlex.join([sys.executable, "-c", note, str(opened), "%s"])) as server:
+        deadline = time.monotonic() + 60
+        while not (opened.exists() and opened.stat().st_size) and time.monotonic() < deadline:
+            time.sleep(0.05)
+    assert opened.read_text(encoding="utf-8") == server.address
+    assert server.address.endswith("/?world=windy&agent=sarsa&agents=sarsa,q-learning")
 
 
 def test_a_port_in_use_is_one_line(run):

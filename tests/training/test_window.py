@@ -82,6 +82,12 @@ def test_gifs_need_no_display(run, monkeypatch):
         assert gif.n_frames > tabrl.load("r.npz").lengths[0, -1]
 
 
+def test_show_says_what_to_do_with_a_world_file_or_a_prediction(run):
+    assert "tabrl worlds maze.txt" in run("show maze.txt")[2]
+    tabrl.train("random-walk", "td-0", runs=1, episodes=2).save("values.npz")
+    assert "Use --plot" in run("show values.npz --gif a.gif")[2]
+
+
 def test_with_no_display_watch_suggests_a_gif(run, monkeypatch):
     pygame.display.quit()
     monkeypatch.setenv("SDL_VIDEODRIVER", "no-such-driver")

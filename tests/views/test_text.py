@@ -58,12 +58,17 @@ def test_a_world_with_no_grid_says_where_the_agent_is(machine):
 
 def test_the_q_table_stars_greedy_actions_and_keeps_names_as_text(machine):
     lines = printed(views.q_table(machine, [[1, 0], [2, 2], [7, -3]]), "ascii")
-    assert [line.replace("|", " ").split() for line in (lines[0], *lines[2:5])] == [
+    assert [line.split() for line in lines[:4]] == [
         ["state", "keep", "[red]new"],
         ["[/bold]", "*1.000", "0.000"],
         ["<b>&", "2.000", "2.000"],
         [r"$\nope$", "-", "*-3.000"],
     ]
+
+
+def test_the_q_table_never_folds_a_number():
+    world = tabrl.world("windy", kings=True, stay=True)
+    assert views.plain_text(views.q_table(world, np.full((70, 9), -123.456), states=[0]), 80).count("-123.456") == 9
 
 
 def test_the_q_table_leaves_out_cliffs_and_goals_and_says_when_it_is_cut(cliff, best, grid):

@@ -7,8 +7,10 @@ import typer
 
 import tabrl
 from tabrl.cli.options import Csv, Gif, Json, Plot, check_outputs
-from tabrl.cli.output import answer
+from tabrl.cli.output import answer, say
 from tabrl.cli.train import export
+from tabrl.errors import InputError
+from tabrl.words import quoted
 
 
 def show(
@@ -22,7 +24,11 @@ def show(
 ) -> None:
     """Show a saved result: its report, a Q table, its figure."""
     check_outputs(plot, csv, gif, inputs=[file])
+    if file.suffix.lower() in (".txt", ".map", ".toml", ".csv"):
+        raise InputError(f"show takes a result that --save wrote. To see a world: {quoted(['tabrl', 'worlds', file])}")
     saved = tabrl.load(file)
+    if gif and saved.results[0].setup.about.predicts:
+        raise InputError(f"{file} holds predicted values, so it has no greedy episode to record. Use --plot instead.")
     wanted = saved.results if table or run is not None else []
     tables = [result.table(run) for result in wanted]
     data = saved.to_dict()
@@ -36,3 +42,4 @@ def show(
     if gif:
         first = saved.results[0].table(run)
         tabrl.record_episode(first.world, first.q, gif)
+        say(f"Recorded {gif}: {first.label}, run {first.run}")

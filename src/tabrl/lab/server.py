@@ -1,6 +1,5 @@
 """Serving the lab to this computer alone."""
 
-import os
 import signal
 import socket
 import webbrowser
@@ -57,5 +56,5 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
-        reason = os.strerror(error.errno or 0).lower()
-        raise InputError(f"Cannot listen on port {port}: {reason}. Choose another, or leave --port out.") from error
+        problem = f"Cannot listen on port {port}: it is in use, or reserved."
+        raise InputError(f"{problem} Choose another, or leave --port out.") from error

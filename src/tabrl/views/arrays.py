@@ -79,9 +79,9 @@ def all_tied(choices: Bools, legal: Bools) -> Bools:
 def short(number: float, decimals: int = 2) -> str:
     """A number in about five characters."""
     size = abs(number)
-    if size >= 99_999.5 or 0 < size < 0.005:
+    if not size < 99_999.5 or 0 < size < 0.005:
         return re.sub(r"e\+?(-?)0?", r"e\1", f"{number:.0e}")
-    if size >= 99.95 or size % 1 == 0:
+    if size >= 99.95 or abs(number - round(number)) < 1e-6:
         return str(round(number))
     return f"{number:.{1 if size >= 9.995 else 2 if size < 1 else decimals}f}"
 

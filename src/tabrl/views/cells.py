@@ -61,13 +61,14 @@ class Cells:
         yield from self.rules()
         yield from self.route()
         yield from self.lights()
-        yield from self.agent()
+        yield from self.agent() if self.side == 1 else ()
         yield from self.arrows()
         if self.zoom >= FOR_TEXT:
             yield from self.names()
             yield from self.numbers()
         else:
             yield from self.landmarks()
+        yield from self.agent() if self.side > 1 else ()  # where cells are tiny, a badge would hide it
         if not self.picture.sheet.is_map and self.side == 1:
             yield from self.actions()
         yield from self.wrong_marks()
@@ -85,7 +86,7 @@ class Cells:
 
     def fills(self, picture: Picture) -> Pixels:
         terrain = rgb(*(colours.TERRAIN[kind] for kind in Cell))
-        if self.side > 1 and (self.blocks.choices.any() or len(picture.route)):  # these must stand out from the walls
+        if self.side > 1 and (picture.has_policy or picture.scale or len(picture.route)):  # so that these stand out
             terrain = np.where(np.arange(len(Cell))[:, None] == Cell.GOAL, terrain, terrain // 3 + 166)
         fill = terrain.take(picture.kinds, axis=0)
         if self.greyed:

@@ -80,8 +80,9 @@ def wind(strengths: tuple[int, ...], y: float, size: float) -> Iterator[Shape]:
 
 
 def colour_bar(scale: Scale, numbers: np.ndarray, pen: Pen) -> Iterator[Shape]:
-    low = ("≤" if (numbers < scale.low).any() else "") + short(scale.low)
-    high = ("≥" if (numbers > scale.high).any() else "") + short(scale.high)
+    slack = 1e-4 * (scale.high - scale.low)  # an exact answer is only so exact
+    low = ("≤" if (numbers < scale.low - slack).any() else "") + short(scale.low)
+    high = ("≥" if (numbers > scale.high + slack).any() else "") + short(scale.high)
     yield pen.write(f"{scale.title} (log)" if scale.logarithmic else scale.title)
     bar = Box(pen.x + (text_width(low) + 0.4) * pen.size, pen.y - pen.size / 2, BAR / FONT * pen.size, pen.size)
     yield Label(bar.left - 0.4 * pen.size, pen.y, low, pen.size, FAINT, "right")

@@ -150,7 +150,7 @@ def occurring(world: World) -> Bools:
     """The states in which a player can see that they have a move to make. A chart leaves out the rest."""
     if not isinstance(world, MDP):
         return np.ones(world.n_states, bool)
-    origin = np.repeat(np.arange(world.n_states), np.diff(world.first[:: world.n_actions]))
+    origin = world.origins()
     found = world.start > 0
     while True:
         onward = world.next_state[found[origin] & ~world.terminated]

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from rich import box
 from rich.table import Table
 from rich.text import Text
 
@@ -25,16 +24,20 @@ def q_table(world: World, q: ArrayLike, *, states: ArrayLike | None = None) -> T
     notes = [] if wide else ["* greedy; no star where all are tied."]
     if states is None and len(shown) < acting.sum():
         notes.append(f"The first {len(shown):,} of {acting.sum():,} states.")
-    table = Table("state", box=box.SIMPLE_HEAD, show_edge=False, caption=" ".join(notes), caption_justify="left")
-    for heading in ("value", "greedy actions") if wide else names:
-        table.add_column(Text(printable(heading)), justify="right", overflow="fold")
+    rows = []
     for state in shown.tolist():
         if wide:
             chosen = ", ".join(names[action] for action in np.flatnonzero(best[state]))
             row = [entry(values[state].max(), False), Text(printable(chosen) or "all tied")]
         else:
             row = [entry(value, star) for value, star in zip(values[state], best[state], strict=True)]
-        table.add_row(Text(printable(world.state_name(state))), *row)
+        rows.append([Text(printable(world.state_name(state))), *row])
+    table = Table("state", box=None, pad_edge=False, caption=" ".join(notes), caption_justify="left")
+    for at, heading in enumerate(("value", "greedy actions") if wide else names, 1):
+        least = None if wide else max((row[at].cell_len for row in rows), default=1)  # a number is never folded
+        table.add_column(Text(printable(heading)), justify="right", overflow="fold", min_width=least)
+    for row in rows:
+        table.add_row(*row)
     return table
 
 

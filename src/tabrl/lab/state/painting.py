@@ -139,7 +139,7 @@ def walled_off(world: MDP) -> bool:
     """Whether there are goals, and no way to any of them."""
     assert world.layout
     goals = world.layout.cells.ravel() == Cell.GOAL
-    from_reachable = np.repeat(reachable(world), np.diff(world.first[:: world.n_actions]))
+    from_reachable = reachable(world)[world.origins()]
     return bool(goals.any() and not goals[world.next_state[from_reachable]].any())
 
 

@@ -21,7 +21,7 @@ from tabrl.words import number
 
 MOST_UPDATES = 12  # that are written out
 MOST_LIT = 200
-MOST_ROWS = 1000
+MOST_ROWS, MOST_TABLE_CELLS = 1000, 10_000
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,12 @@ def table_of(run: Run) -> tuple[list[str], list[list[str]]]:
     """Its titles, and a row for each state that has a move to make."""
     world, states = run.world, np.flatnonzero(run.world.legal.any(axis=1)).tolist()
     titles = ["V"] if run.algorithm.predicts else list(map(world.action_name, range(world.n_actions)))
+    most = min(MOST_ROWS, max(1, MOST_TABLE_CELLS // len(titles)))
     rows = [
         [world.state_name(state), *("" if value == -np.inf else shown(value) for value in run.stepper.q[state])]
-        for state in states[:MOST_ROWS]
+        for state in states[:most]
     ]
-    return [f"state (the first {MOST_ROWS:,})" if len(states) > MOST_ROWS else "state", *titles], rows
+    return [f"state (the first {most:,})" if len(states) > most else "state", *titles], rows
 
 
 def chart_of(moment: Moment, truth: Truth) -> views.Chart:
