@@ -7,7 +7,7 @@ import pytest
 from tabrl import InputError
 from tabrl.files import check_writable, replacing
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes or pipes of this kind")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="modes, pipes and long names work otherwise there")
 
 
 def test_a_failure_leaves_the_old_file_and_no_other(tmp_path):
@@ -34,7 +34,9 @@ def test_only_ordinary_files_are_replaced(tmp_path):
     assert path.is_fifo()
 
 
-@pytest.mark.parametrize(("name", "reason"), [("", "a folder"), ("no/a", "no folder"), ("a" * 300, "Cannot write")])
+@pytest.mark.parametrize(
+    ("name", "reason"), [("", "a folder"), ("no/a", "no folder"), pytest.param("a" * 300, "too long", marks=posix)]
+)
 def test_hopeless_places(tmp_path, name, reason):
     with pytest.raises(InputError, match=reason):
         check_writable(tmp_path / name)
