@@ -12,6 +12,7 @@ from gymnasium import spaces, wrappers
 import tabrl
 from tabrl import InputError
 from tabrl.worlds import from_saved, to_arrays
+from tabrl.worlds.archives import read_arrays
 
 
 class Sampler(gymnasium.Env):
@@ -135,6 +136,12 @@ def test_a_saved_world_never_causes_an_import():
     with pytest.raises(InputError, match="does not know"):
         from_saved(arrays).make()
     assert "this" not in sys.modules
+
+
+def test_a_file_that_is_only_too_large_is_not_called_damaged(tmp_path):
+    tabrl.save_world("cliff", path := tmp_path / "cliff.npz")
+    with pytest.raises(InputError, match="unpacks to"):
+        read_arrays(path, "a saved world", most_bytes=100)
 
 
 def test_damaged_arrays_are_refused():

@@ -27,11 +27,12 @@ def read_arrays(path: PathLike, what: str, most_bytes: int = MAX_UNPACKED_BYTES)
     """`what` is what the file should be, such as "a saved world"."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > most_bytes:
-                raise ValueError("it is too large")
-        with np.load(path, allow_pickle=False) as file:
-            return dict(file)
+            size = sum(member.file_size for member in archive.infolist())
+        if size <= most_bytes:
+            with np.load(path, allow_pickle=False) as file:
+                return dict(file)
     except OSError as error:
         raise unreadable(path, error) from error
     except (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} is damaged, or is not {what} ({error}). Save it again.") from error
+    raise InputError(f"{path} unpacks to {size / 1e9:,.1f} GB, and there is room for {most_bytes / 1e9:,.1f} GB.")
