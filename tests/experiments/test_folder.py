@@ -142,6 +142,14 @@ def test_an_edited_built_in_rule_is_refused(tmp_path, monkeypatch):
         small_sweep(out=tmp_path)
 
 
+def test_a_built_in_rule_that_was_only_rewritten_carries_on(tmp_path):
+    small_sweep(agent="double-q", out=tmp_path)
+    manifest = json.loads((tmp_path / "experiment.json").read_bytes())
+    manifest["sources"]["double-q"] = "d8815d455e3006f10a979955"
+    (tmp_path / "experiment.json").write_text(json.dumps(manifest))
+    assert small_sweep(agent="double-q", out=tmp_path, runs=13).rows[0].runs == 13
+
+
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [

@@ -34,6 +34,8 @@ MANIFEST, WORK, LOCK = "experiment.json", "work", ".lock"
 CSV, FIGURE, REPORT = "runs.csv", "sweep.png", "report.html"
 PIECE = np.dtype([("key", "S24"), ("first_run", "<i8"), ("runs", "<i8")])
 ELSEWHERE = "Choose another folder"
+# Digests of built-in rules whose files have since been rewritten, in the same version and to give the same runs
+REWRITTEN = {"d8815d455e3006f10a979955"}  # double-q
 
 Saved = tuple[str, int, Records]  # a setting's key, the first run's number, and the records from there on
 
@@ -139,7 +141,7 @@ class Folder:
         theirs, ours = _contents(held), _contents(self.entries)
         edited = [name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]]
         if manifest["versions"]["tabrl"] == self.versions["tabrl"]:
-            before = self.sources | manifest["sources"]
+            before = self.sources | {name: old for name, old in manifest["sources"].items() if old not in REWRITTEN}
             edited += [f"rule for {name}" for name, source in self.sources.items() if before[name] != source]
         if edited:
             raise InputError(
