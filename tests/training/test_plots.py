@@ -31,6 +31,10 @@ def test_many_agents_have_a_map_each_and_a_legend_clear_of_the_curves():
     assert curves.get_legend().get_window_extent().x1 < curves.figure.bbox.x1
 
 
+def test_a_notebook_shows_a_runs_table_as_a_table(result):
+    assert repr(result.table()).splitlines()[1].split() == ["state", "up", "right", "down", "left"]
+
+
 def test_the_wrong_thing_to_draw_on_gets_a_message(result):
     for draw, given in (result.plot, "a.png"), (result.plot, Figure().add_subplot()), (result.plot_regret, Figure()):
         with pytest.raises(tabrl.InputError, match="savefig"):

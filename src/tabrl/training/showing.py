@@ -83,8 +83,10 @@ class Shown:
         return {"text/plain": str(self), "text/html": notebook_report(self.results, self.summary)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RunTable:
+    """One run's Q table, to print."""
+
     world: World
     label: str
     run: int
@@ -99,5 +101,5 @@ class RunTable:
 
         return Group(Text(f"{self.label}, run {self.run}", "bold"), views.q_table(self.world, self.q))
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return views.plain_text(self)

@@ -19,7 +19,8 @@ from tabrl.training import Comparison, Interrupted, Result, compare, plots, repo
 from tabrl.training.summary import AgentSummary
 from tabrl.words import many, number
 
-CHECKPOINTS = 10
+CHECKPOINTS, FEW_CHECKPOINTS = 10, 4
+MANY_OUTCOMES = 200_000  # in such a world, grading the runs takes longer than training them
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def _job(session: Session) -> object:
 
 def options_to_compare(session: Session) -> dict[str, Any]:
     agents = session.choices.agents
-    every = max(1, session.settings[agents[0]].budget // CHECKPOINTS)
+    checkpoints = CHECKPOINTS if len(session.world.probability) < MANY_OUTCOMES else FEW_CHECKPOINTS
+    every = max(1, session.settings[agents[0]].budget // checkpoints)
     return session.choices.options_for(*agents) | {"grade_every": every}
 
 
