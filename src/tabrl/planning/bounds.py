@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabrl.model.arrays import Floats
+from tabrl.model.arrays import Floats, owners
 from tabrl.planning.chains import worth_of
 from tabrl.planning.dynamics import ROUNDING, Dynamics, by_state
 from tabrl.planning.elimination import PATIENT, eliminate
@@ -36,7 +36,7 @@ def _elimination_error(problem: Problem, best: Attempt) -> float:
 
 def _gains(dynamics: Dynamics, values: Floats) -> tuple[Floats, Floats]:
     """Q(s, a) - V(s), and its possible rounding error. Values are subtracted first, which keeps that small."""
-    pairs = np.repeat(np.arange(len(dynamics.reward)), np.diff(dynamics.first))
+    pairs = owners(dynamics.first)
     finite = np.where(np.isfinite(values), values, 0.0)
     here = finite[pairs // dynamics.n_actions]
     with np.errstate(invalid="ignore"):

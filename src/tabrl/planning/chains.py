@@ -12,11 +12,11 @@ def worth_of_each(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
     """For `chances` of shape (policies, states, actions). Only states that `roots` lead to are sure to be filled."""
     worth, done = eliminate(dynamics, chances, roots)
     for run in np.flatnonzero(~done):
-        worth.values[run], worth.sizes[run], worth.loops[run] = entangled_worth(dynamics, chances[run], roots)
+        worth.values[run], worth.sizes[run], worth.loops[run] = _entangled_worth(dynamics, chances[run], roots)
     return worth
 
 
-def entangled_worth(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
+def _entangled_worth(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
     from tabrl.planning.sparse import sparse_worth  # SciPy is slow to import, and small worlds never need it
 
     try:

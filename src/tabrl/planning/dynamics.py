@@ -6,7 +6,7 @@ import numpy as np
 
 from tabrl.kernel import inline, kernel
 from tabrl.model import MDP
-from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.model.arrays import Bools, Floats, Ints, owners
 from tabrl.model.checks import discount
 from tabrl.planning.memory import remembered
 
@@ -70,7 +70,7 @@ def ends_evenly(dynamics: Dynamics) -> bool:
 
 def onward(dynamics: Dynamics) -> tuple[Ints, Ints]:
     """The pair and the successor of each outcome that does not end the episode."""
-    pairs = np.repeat(np.arange(len(dynamics.reward), dtype=np.uint32), np.diff(dynamics.first))
+    pairs = owners(dynamics.first)
     goes_on = ~dynamics.terminated
     return pairs[goes_on], dynamics.successor[goes_on]
 

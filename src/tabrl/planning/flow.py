@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tabrl.kernel import kernel, signed
+from tabrl.kernel import kernel
 from tabrl.model.arrays import Floats, Ints
 from tabrl.planning.dynamics import Dynamics
 
@@ -34,7 +34,7 @@ class Flow(NamedTuple):
 class Progress(NamedTuple):
     step: int
     n_occupied: int
-    work: int = 0  # outcomes followed
+    work: int = 0  # actions looked at and outcomes followed
     total: float = 0.0
     size: float = 0.0  # the total if every reward counted as positive
 
@@ -86,22 +86,27 @@ def _geometric_sum(ratio: float, terms: int) -> float:
 def _advance(dynamics: Dynamics, flow: Flow, progress: Progress, last_step: int, most_work: int) -> Progress:
     step, n_occupied, work, total, size = progress
     while n_occupied and step < last_step and work < most_work:
-        now, later, arrived = step % 2, 1 - step % 2, np.uint32(0)
+        now, later, arrived = step % 2, 1 - step % 2, 0
+        crowded = 16 * n_occupied > dynamics.n_states  # then states are listed afterwards, in the order of memory
         for index in range(n_occupied):
             state = flow.occupied[now, index]
             here, flow.presence[now, state] = flow.presence[now, state], 0.0
             for action in range(dynamics.n_actions if here * flow.stakes[state] > flow.negligible else 0):
                 taken, pair = here * flow.chances[state, action], np.uint32(state * dynamics.n_actions + action)
+                work += 1
                 if taken == 0:
                     continue
                 total, size = total + taken * dynamics.reward[pair], size + taken * abs(dynamics.reward[pair])
                 work += dynamics.first[pair + 1] - dynamics.first[pair]
                 for outcome in range(np.uint32(dynamics.first[pair]), np.uint32(dynamics.first[pair + 1])):
-                    successor, share = dynamics.successor[outcome], dynamics.gamma * taken * dynamics.chance[outcome]
-                    if share > 0 and not dynamics.terminated[outcome]:
-                        if flow.presence[later, successor] == 0:
-                            flow.occupied[later, arrived] = successor
-                            arrived = np.uint32(arrived + 1)
-                        flow.presence[later, successor] += share
-        n_occupied, step = signed(arrived), step + 1
+                    successor = dynamics.successor[outcome]
+                    share = dynamics.gamma * taken * dynamics.chance[outcome] * (not dynamics.terminated[outcome])
+                    if not crowded and flow.presence[later, successor] == 0 and share > 0:
+                        flow.occupied[later, arrived] = successor
+                        arrived += 1
+                    flow.presence[later, successor] += share
+        for state in range(dynamics.n_states if crowded else 0):
+            flow.occupied[later, arrived] = state
+            arrived += flow.presence[later, state] > 0
+        n_occupied, step = arrived, step + 1
     return Progress(step, n_occupied, work, total, size)

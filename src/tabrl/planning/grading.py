@@ -14,7 +14,7 @@ from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats
 from tabrl.model.checks import whole
 from tabrl.planning.bounds import error_bound
-from tabrl.planning.chains import entangled_worth
+from tabrl.planning.chains import worth_of_each
 from tabrl.planning.dynamics import at_start, by_state, dynamics_of, ends_evenly, gamma_for
 from tabrl.planning.elimination import HASTY, USUAL, Worth, eliminate
 from tabrl.planning.exact import remembered_optimum
@@ -129,7 +129,7 @@ class Grader:
         for run in np.flatnonzero(~done):
             if stop.is_set():
                 break
-            found = self._plainly_worse(chances[run]) or entangled_worth(dynamics, chances[run], starts).at(starts)
+            found = self._plainly_worse(chances[run]) or worth_of_each(dynamics, chances[[run]], starts).at(starts)
             worth.values[run], worth.sizes[run], worth.loops[run] = found
         return worth
 

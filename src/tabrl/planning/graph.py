@@ -24,15 +24,15 @@ class Links(NamedTuple):
 
 def reachable(world: Any) -> Bools:
     """For each state, whether some episode can be in it with a choice to make."""
-    return _reachable(model_of(world)).copy()
+    return steps_from_start(model_of(world)) < NEVER
 
 
 @remembered
-def _reachable(world: MDP) -> Bools:
+def steps_from_start(world: MDP) -> Ints:
+    """The fewest steps that can lead to each state, or `NEVER`."""
     pairs, successors = onward(undiscounted(world))
     links = linking(pairs // world.n_actions, successors, world.n_states)
-    steps, _ = _spread(links, world.start > 0, np.ones((world.n_states, 1), np.bool_))
-    return steps < NEVER
+    return _spread(links, world.start > 0, np.ones((world.n_states, 1), np.bool_))[0]
 
 
 def can_end(world: Any) -> bool:
@@ -43,7 +43,7 @@ def can_end(world: Any) -> bool:
 
 def possible_outcomes(world: MDP) -> Bools:
     """For each outcome, whether some episode can meet it."""
-    return np.repeat(_reachable(world), np.diff(world.first[:: world.n_actions]))
+    return np.repeat(reachable(world), np.diff(world.first[:: world.n_actions]))
 
 
 def steps_to(world: MDP, outcomes: Bools) -> Floats:

@@ -111,9 +111,8 @@ def _table(solution: Solution) -> Table:
     for state in shown[:MOST_ROWS].tolist():
         best = np.flatnonzero(solution.optimal_actions[state]).tolist()
         names = [world.action_name(action) for action in best[:6]] + [f"and {len(best) - 6} more"] * (len(best) > 6)
-        table.add_row(
-            Text(world.state_name(state)), precise(solution.values[state], padded=True), Text(", ".join(names))
-        )
+        value = precise(solution.values[state], padded=True)
+        table.add_row(Text(world.state_name(state)), value, Text(", ".join(names)))
     return table
 
 

@@ -11,13 +11,13 @@ from tabrl.model.arrays import Bools, Floats
 from tabrl.planning.dynamics import Dynamics, action_value, at_start, is_deterministic, undiscounted
 from tabrl.planning.exact import SMALL, remembered_optimum
 from tabrl.planning.flow import PRECISION, total_reward
-from tabrl.planning.graph import reachable
+from tabrl.planning.graph import reachable, steps_from_start
 from tabrl.planning.memory import remembered
 from tabrl.planning.policies import following
 
 # Reports leave out a figure that needs more than these, counted in outcomes: a second's work or two.
 BEST_SCORE_EFFORT = 3e9
-SCORE_EFFORT = 2e8
+SCORE_EFFORT = 3e8
 
 
 def score(world: MDP, chances: Floats, effort: float = np.inf, stop: Event | None = None) -> float:
@@ -37,7 +37,7 @@ def best_score(world: MDP, effort: float = np.inf) -> float:
     if (known := _shortest_paths_score(world)) is not None:
         return known
     dynamics, reached, (values, later) = undiscounted(world), reachable(world), np.zeros((2, world.n_states))
-    most_sweeps, doubts = effort / len(world.reward), []
+    most_sweeps, breadth, doubts = effort / len(world.reward), int(steps_from_start(world)[reached].max()), []
     for left in reversed(range(world.episode_cap)):
         values, later = later, values
         low, high, size = _back_up(dynamics, reached, later, values)
@@ -46,7 +46,7 @@ def best_score(world: MDP, effort: float = np.inf) -> float:
         if left * (high - low) <= PRECISION * size:
             break
         doubts.append(high - low)
-        if most_sweeps < world.episode_cap and _sweeps_needed(doubts, PRECISION * size / left) > most_sweeps:
+        if most_sweeps < world.episode_cap and _sweeps_needed(doubts, PRECISION * size / left, breadth) > most_sweeps:
             return np.nan
     return at_start(world, values) + (0.0 if world.episodic else left * (low + high) / 2)
 
@@ -65,12 +65,14 @@ def _back_up(dynamics: Dynamics, reached: Bools, later: Floats, values: Floats) 
     return low, high, size
 
 
-def _sweeps_needed(doubts: list[float], enough: float) -> float:
-    """A hopeful guess. Until doubt has begun to fall in earnest, it may yet drop all at once."""
+def _sweeps_needed(doubts: list[float], enough: float, breadth: int) -> float:
+    """A hopeful guess at when doubt will be down to `enough`, in a world that takes `breadth` steps to cross."""
     done, halfway, last = len(doubts), doubts[len(doubts) // 2], doubts[-1]
-    if not (halfway < doubts[0] / 100 and 0 < enough < last < halfway):
-        return done
-    return done + done / 4 * math.log(last / enough) / math.log(halfway / last)
+    if halfway < doubts[0] / 100 and 0 < enough < last < halfway:  # say that it falls twice as fast as it has of late
+        return done + done / 4 * math.log(last / enough) / math.log(halfway / last)
+    if done > 32 and math.isclose(last, halfway):  # news is on its way; when it arrives, doubt may drop all at once
+        return max(done, breadth)
+    return done
 
 
 def _shortest_paths_score(world: MDP) -> float | None:
