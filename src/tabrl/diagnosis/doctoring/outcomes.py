@@ -3,13 +3,12 @@
 import numpy as np
 
 from tabrl.model import MDP
-from tabrl.model.arrays import Bools, Floats
+from tabrl.model.arrays import Bools, Floats, owners
 
 
 def expected(world: MDP, by_outcome: Floats) -> Floats:
     """(states, actions): the mean of a number that each outcome has."""
-    pairs = np.repeat(np.arange(world.legal.size), np.diff(world.first))
-    sums = np.bincount(pairs, world.probability * by_outcome, world.legal.size)
+    sums = np.bincount(owners(world.first), world.probability * by_outcome, world.legal.size)
     return np.asarray(sums, np.float64).reshape(world.legal.shape)
 
 

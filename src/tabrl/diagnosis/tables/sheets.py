@@ -56,8 +56,8 @@ def read_sheet(text: str, world: MDP) -> Floats:
     """The numbers by state and action or, if no column says which state a row is for, as they stand."""
     sheet, actions = _sheet(text, world), world.n_actions
     values = _action_columns(sheet.titles, world)
-    if not values and (columns := _pair_columns(sheet, world)):
-        return _by_pair(sheet, *columns, world)
+    if not values and (by_pair := _pair_columns(sheet, world)):
+        return _by_pair(sheet, *by_pair, world)
     if sheet.width < actions:
         raise InputError(f"It has {sheet.width} columns, but {world.name} needs one for each of its {actions} actions.")
     values = values or list(range(sheet.width - actions, sheet.width))
@@ -162,8 +162,9 @@ def _pair_columns(sheet: Sheet, world: MDP) -> tuple[list[int], int] | None:
     if last == 1 < world.n_actions and all("," in row[0] for row in sheet.rows):  # as in "(3, 1)"
         return [0], last
     if last >= 2 and all(action_called(cell, world) is not None for cell in {row[-2] for row in sheet.rows}):
-        states, pairs = ({row[:end] for row in sheet.rows} for end in (-2, -1))
-        if len(states) < len(pairs) == len(sheet.rows) and (len(pairs) != world.n_states or last + 1 < world.n_actions):
+        n_states, n_pairs = (len({row[:end] for row in sheet.rows}) for end in (-2, -1))
+        could_be_by_state = n_pairs == world.n_states and sheet.width >= world.n_actions
+        if n_states < n_pairs == len(sheet.rows) and not could_be_by_state:
             return [*_state_columns(titles, last - 1), last - 1], last
     return None
 

@@ -27,14 +27,14 @@ class Hooks:
         self.lines: dict[str, list[str]] = {}
         self.loops: list[Loop] = []  # inner ones first
         self.first_ties: list[Place] = []
+        self.shared_names: set[str] = set()  # of every cell and module so far
         self.count = 0
 
     def compile(self, source: str | bytes, file: str) -> CodeType:
         tree = ast.parse(source, file)
+        self.shared_names |= spelling.shared_names(tree)
         self.lines[file] = (decode_source(source) if isinstance(source, bytes) else source).split("\n")
-        return compile(
-            ast.fix_missing_locations(Rewriter(self, file, tree).visit(tree)), file, "exec", dont_inherit=True
-        )
+        return compile(ast.fix_missing_locations(Rewriter(self, file).visit(tree)), file, "exec", dont_inherit=True)
 
     def place(self, file: str, line: int) -> Place:
         lines = self.lines.get(file, [])
@@ -49,8 +49,8 @@ class Hooks:
 
 
 class Rewriter(ast.NodeTransformer):
-    def __init__(self, hooks: Hooks, file: str, module: ast.Module) -> None:
-        self.hooks, self.file, self.module = hooks, file, module
+    def __init__(self, hooks: Hooks, file: str) -> None:
+        self.hooks, self.file = hooks, file
         self.guarded = False  # within a `try` that may catch what is outdated
         self.in_world = False  # within the code of an environment, whose rewards and chances are not the agent's
         self.draws: set[str] = set()  # names that hold a random number
@@ -67,7 +67,7 @@ class Rewriter(ast.NodeTransformer):
         )
 
     def visit_While(self, node: ast.While) -> ast.AST:
-        endless = not self.guarded and spelling.is_endless(node, self.module)
+        endless = not self.guarded and spelling.is_endless(node, self.hooks.shared_names)
         self.generic_visit(node)
         self.hooks.loops.append(Loop(self.hooks.place(self.file, node.lineno), node.end_lineno or node.lineno, endless))
         return node

@@ -32,7 +32,12 @@ def roles(call: ast.Call, results: list[ast.expr]) -> tuple[int | None, int | No
     return state, action, next((at for at in (1, 0) if REWARD.fullmatch(names[at])), None)
 
 
-def is_endless(loop: ast.While, module: ast.Module) -> bool:
+def shared_names(module: ast.Module) -> set[str]:
+    """Those that a function can set outside itself."""
+    return {name for node in ast.walk(module) if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+
+
+def is_endless(loop: ast.While, shared: set[str]) -> bool:
     """As in `while episode < 500`, where nothing in the loop sets `episode`, and there is no other way out."""
     test = loop.test
     if not (isinstance(test, ast.Compare) and all(isinstance(each, ORDERINGS) for each in test.ops)):
@@ -41,10 +46,7 @@ def is_endless(loop: ast.While, module: ast.Module) -> bool:
     if not all(isinstance(side, ast.Name | ast.Constant) for side in sides) or _can_leave(loop):
         return False
     changing = {node.id for node in inside if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
-    changing |= {
-        name for node in ast.walk(module) if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names
-    }
-    return changing.isdisjoint(map(last_name, sides))
+    return (changing | shared).isdisjoint(map(last_name, sides))
 
 
 def _can_leave(loop: ast.While) -> bool:
