@@ -4,6 +4,7 @@ import csv
 import html
 import json
 import re
+from pathlib import Path
 
 import pytest
 from commands import run_json
@@ -24,7 +25,7 @@ def test_the_command_prints_one_screen_and_writes_its_reports(run, tmp_path):
     status, out, err = run(f"sweep cliff q-learning sarsa --alpha 0.1,0.2,0.3,0.5 --epsilon 0.05,0.2 {SIZE} --out a/b")
     assert (status, out[:14]) == (0, "Best on cliff:")
     assert len(out.splitlines()) <= 24
-    assert "a/b" in err
+    assert str(Path("a/b")) in err
     rows = rows_of(tmp_path / "a/b/runs.csv")
     assert len({(row["agent"], row["alpha"], row["epsilon"], row["run"]) for row in rows}) == len(rows) == 16 * 8
     last = rows[-1]
@@ -124,8 +125,8 @@ def test_one_world_can_be_drawn_alone():
 
 @pytest.mark.usefixtures("no_figure")
 def test_a_wide_table_keeps_its_names_and_numbers_whole(run):
-    out = run(f"sweep cliff expected-sarsa --alpha 0.1,0.5 --epsilon 0.1,0.2 --gamma 0.9,1 --initial 0,1 {SIZE}")[1]
-    assert len(re.findall(r"^ *\d+ expected-sarsa .* (?:± [\d.]+|-\d+) ", out, re.MULTILINE)) == 12
+    out = run(f"sweep cliff expected-sarsa --alpha 0.1,0.5 --epsilon 0.1,0.2 --gamma 0.9,1 --copies 1,2 {SIZE}")[1]
+    assert len(re.findall(r"^ *\d+ expected-sarsa .* (?:± [\d.]+|-[\d.]+) ", out, re.MULTILINE)) == 12
 
 
 @pytest.mark.parametrize(
