@@ -8,11 +8,13 @@ from typing import Any
 
 from numba import types
 from numba.core import analysis, cgutils, ir
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler import DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
 from numba.extending import intrinsic, lower_builtin, type_callable
+
+from tabrl.kernel.pipeline import HelperCompiler
 
 
 class OutOfRangeError(IndexError):
@@ -23,7 +25,7 @@ class UnsetError(UnboundLocalError):
     """Its arguments are the file, the line and the variable."""
 
 
-class CheckingCompiler(CompilerBase):  # type: ignore[misc]
+class CheckingCompiler(HelperCompiler):
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_InsertChecks, InlineClosureLikes)  # so comprehensions and inner functions are checked

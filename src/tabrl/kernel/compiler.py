@@ -15,12 +15,13 @@ from numba.extending import overload, register_jitable
 
 from tabrl.kernel.bounds import CheckingCompiler
 from tabrl.kernel.cache import DiskCache
+from tabrl.kernel.pipeline import HelperCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
 OPTIONS = {"error_model": "numpy", "_nrt": False}
-INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": HelperCompiler}
 CHECKED = {**INLINED, "pipeline_class": CheckingCompiler}
 
 # Compiled int() leaves an unsigned number unsigned, and one that meets a signed number becomes a float.
@@ -34,7 +35,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **OPTIONS)(function)
     dispatcher._cache = DiskCache(function)
     return cast("Function", dispatcher)
 
