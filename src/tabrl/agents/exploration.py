@@ -5,13 +5,15 @@ of a state's values under those chances.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tabrl.agents.agent import Agent
-from tabrl.agents.values import LOWEST_LEGAL, best_value, count_at_least, greedy_probability, is_legal, pick_at_least
-from tabrl.kernel import checked, methods, signed
-from tabrl.kernel.random import below, draw, fraction
-from tabrl.model.arrays import Floats
+from tabrl.agents.values import LOWEST_LEGAL, best_value, greedy_probability, is_legal, pick_at_least
+from tabrl.kernel import checked, inline, methods
+from tabrl.kernel.random import draw, fraction
+from tabrl.kernel.rows import count_at_least, highest
+from tabrl.model.arrays import Floats, Ints
 
 
 @methods
@@ -23,58 +25,66 @@ class EpsilonGreedy(NamedTuple):
     def choose(self, agent: Agent, state: int) -> tuple[int, bool]:
         bits, best = draw(agent.stream), best_value(agent, state)
         explores = fraction(bits) < agent.epsilon
-        return pick_at_least(agent, state, LOWEST_LEGAL if explores else best, bits), explores
+        return pick_at_least(agent.q[state], agent.actions, LOWEST_LEGAL if explores else best, bits), explores
 
     def chance(self, agent: Agent, state: int, action: int) -> float:
-        exploring = is_legal(agent, state, action) / max(1, count_at_least(agent, state, LOWEST_LEGAL))
+        exploring = is_legal(agent, state, action) / _legal_count(agent, state)
         return agent.epsilon * exploring + (1 - agent.epsilon) * greedy_probability(agent, state, action)
 
     def expectation(self, agent: Agent, state: int) -> float:
         total = 0.0
         for action in range(len(agent.actions)):
             total += agent.q[state, action] if is_legal(agent, state, action) else 0.0
-        mean = total / max(1, count_at_least(agent, state, LOWEST_LEGAL))
+        mean = total / _legal_count(agent, state)
         return (1 - agent.epsilon) * best_value(agent, state) + agent.epsilon * mean
+
+
+@checked
+def _legal_count(agent: Agent, state: int) -> int:
+    return count_at_least(agent.q[state], agent.actions, LOWEST_LEGAL) or 1  # a diverged table may show none
 
 
 @methods
 class Softmax(NamedTuple):
     """Take each action with a chance in proportion to exp(Q / temperature)."""
 
-    blank: None = None
+    weights: Floats  # room to work in, with an entry for each action
 
-    def choose(self, agent: Agent, state: int) -> tuple[int, bool]:
-        best = best_value(agent, state)
-        left, chosen = fraction(draw(agent.stream)) * _total_weight(agent, state, best), 0
-        for action in range(len(agent.actions)):
-            weight = _weight(agent, state, action, best)
-            chosen = action if weight > 0 and left >= 0 else chosen
-            left -= weight
-        return chosen, agent.q[state, chosen] < best
-
-    def chance(self, agent: Agent, state: int, action: int) -> float:
-        best = best_value(agent, state)
-        return _weight(agent, state, action, best) / _total_weight(agent, state, best)
-
-    def expectation(self, agent: Agent, state: int) -> float:
+    def weigh(self, agent: Agent, state: int) -> float:
+        """Fill in a state's weights, and give their total."""
         best, total = best_value(agent, state), 0.0
         for action in range(len(agent.actions)):
+            self.weights[action] = math.exp((agent.q[state, action] - best) / agent.temperature)
+            total += self.weights[action]
+        return total
+
+    def choose(self, agent: Agent, state: int) -> tuple[int, bool]:
+        total = self.weigh(agent, state)
+        chosen = _landing(self.weights, agent.actions, fraction(draw(agent.stream)) * total)
+        return chosen, agent.q[state, chosen] < best_value(agent, state)
+
+    def chance(self, agent: Agent, state: int, action: int) -> float:
+        total = self.weigh(agent, state)
+        return self.weights[action] / total  # type: ignore[no-any-return]
+
+    def expectation(self, agent: Agent, state: int) -> float:
+        total, weighted = self.weigh(agent, state), 0.0
+        for action in range(len(agent.actions)):
             if is_legal(agent, state, action):
-                total += _weight(agent, state, action, best) * agent.q[state, action]
-        return total / _total_weight(agent, state, best)
+                weighted += self.weights[action] * agent.q[state, action]
+        return weighted / total
 
 
-@checked
-def _weight(agent: Agent, state: int, action: int, best: float) -> float:
-    return math.exp((agent.q[state, action] - best) / agent.temperature)
-
-
-@checked
-def _total_weight(agent: Agent, state: int, best: float) -> float:
-    total = 0.0
-    for action in range(len(agent.actions)):
-        total += _weight(agent, state, action, best)
-    return total
+@inline
+def _landing(weights: Floats, actions: Sequence[int], distance: float) -> int:
+    """With the weights laid end to end, the action that lies at this distance."""
+    chosen = 0
+    for action in range(len(actions) - 1):
+        distance -= weights[action]
+        chosen += distance >= 0
+    while weights[chosen] == 0 and chosen > 0:  # rounding has carried it past the end
+        chosen -= 1
+    return chosen
 
 
 @methods
@@ -82,49 +92,39 @@ class UpperConfidence(NamedTuple):
     """Take untried actions first, then the one with the highest Q(s, a) + c √(ln N(s) / N(s, a))."""
 
     c: float
+    bounds: Floats  # room to work in, with an entry for each action
+
+    def top_bound(self, agent: Agent, state: int) -> float:
+        """Fill in a state's bounds, and give the highest."""
+        _fill_bounds(self.bounds, agent.q[state], agent.visits[state], agent.actions, self.c)
+        return highest(self.bounds, agent.actions)
 
     def choose(self, agent: Agent, state: int) -> tuple[int, bool]:
-        highest, ties, log_time = _highest_bound(agent, state, self.c)
-        place, chosen = below(draw(agent.stream), ties), 0
-        for action in range(len(agent.actions)):
-            if _bound(agent, state, action, self.c, log_time) == highest:
-                chosen = action if place >= 0 else chosen
-                place -= 1
+        chosen = pick_at_least(self.bounds, agent.actions, self.top_bound(agent, state), draw(agent.stream))
         return chosen, agent.q[state, chosen] < best_value(agent, state)
 
     def chance(self, agent: Agent, state: int, action: int) -> float:
-        highest, ties, log_time = _highest_bound(agent, state, self.c)
-        return 1.0 / ties if _bound(agent, state, action, self.c, log_time) == highest else 0.0
+        top = self.top_bound(agent, state)
+        return 1.0 / count_at_least(self.bounds, agent.actions, top) if self.bounds[action] == top else 0.0
 
     def expectation(self, agent: Agent, state: int) -> float:
-        highest, ties, log_time = _highest_bound(agent, state, self.c)
-        total = 0.0
+        top, total = self.top_bound(agent, state), 0.0
         for action in range(len(agent.actions)):
-            if _bound(agent, state, action, self.c, log_time) == highest:
+            if self.bounds[action] == top:
                 total += agent.q[state, action]
-        return total / max(1, ties)
+        return total / (count_at_least(self.bounds, agent.actions, top) or 1)
 
 
-@checked
-def _bound(agent: Agent, state: int, action: int, c: float, log_time: float) -> float:
-    tries = agent.visits[state, action]
-    if tries == 0:
-        return math.inf if is_legal(agent, state, action) else -math.inf
-    return agent.q[state, action] + c * math.sqrt(log_time / tries)  # type: ignore[no-any-return]
-
-
-@checked
-def _highest_bound(agent: Agent, state: int, c: float) -> tuple[float, int, float]:
-    """The highest bound, how many actions share it, and ln N(s)."""
+@inline
+def _fill_bounds(bounds: Floats, values: Floats, tries: Ints, actions: Sequence[int], c: float) -> None:
     time = 1
-    for action in range(len(agent.actions)):
-        time += signed(agent.visits[state, action])
-    highest, ties, log_time = -math.inf, 0, math.log(time)
-    for action in range(len(agent.actions)):
-        bound = _bound(agent, state, action, c, log_time)
-        ties = 1 if bound > highest else ties + (bound == highest)
-        highest = bound if bound > highest else highest
-    return highest, ties, log_time
+    for action in range(len(actions)):
+        time += tries[action]
+    log_time = math.log(time)
+    for action in range(len(actions)):
+        bound = values[action] + c * math.sqrt(log_time / (tries[action] or 1))
+        untried = (tries[action] == 0) & (values[action] >= LOWEST_LEGAL)
+        bounds[action] = math.inf if untried else bound
 
 
 @methods
@@ -135,10 +135,7 @@ class GivenPolicy(NamedTuple):
     target: Floats
 
     def choose(self, agent: Agent, state: int) -> tuple[int, bool]:
-        left, chosen = fraction(draw(agent.stream)), 0
-        for action in range(len(agent.actions)):
-            chosen = action if self.behaviour[state, action] > 0 and left >= 0 else chosen
-            left -= self.behaviour[state, action]
+        chosen = _landing(self.behaviour[state], agent.actions, fraction(draw(agent.stream)))
         return chosen, self.target[state, chosen] == 0
 
     def chance(self, agent: Agent, state: int, action: int) -> float:

@@ -1,10 +1,13 @@
 """The words that update rules are written in."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tabrl.agents.agent import Agent
 from tabrl.kernel import checked, pasted
-from tabrl.kernel.random import below, draw, fraction
+from tabrl.kernel.random import Bits, below, draw, fraction
+from tabrl.kernel.rows import count_at_least, highest, nth_at_least
 from tabrl.model.arrays import Floats
 
 LOWEST_LEGAL = float(np.finfo(np.float64).min)  # only an illegal action's value is lower
@@ -13,17 +16,13 @@ LOWEST_LEGAL = float(np.finfo(np.float64).min)  # only an illegal action's value
 @checked
 def best_value(agent: Agent, state: int) -> float:
     """max Q(state, ·)"""
-    best: float = agent.q[state, 0]
-    for action in range(1, len(agent.actions)):
-        value = agent.q[state, action]
-        best = value if value > best else best
-    return best
+    return highest(agent.q[state], agent.actions)
 
 
 @checked
 def best_action(agent: Agent, state: int) -> int:
     """argmax Q(state, ·), with ties broken at random."""
-    return pick_at_least(agent, state, best_value(agent, state), draw(agent.stream))
+    return pick_at_least(agent.q[state], agent.actions, best_value(agent, state), draw(agent.stream))
 
 
 @checked
@@ -42,7 +41,7 @@ def action_probability(agent: Agent, state: int, action: int) -> float:
 def greedy_probability(agent: Agent, state: int, action: int) -> float:
     """The chance that the greedy policy takes the action, with ties shared equally."""
     best = best_value(agent, state)
-    return 1.0 / count_at_least(agent, state, best) if agent.q[state, action] >= best else 0.0
+    return 1.0 / count_at_least(agent.q[state], agent.actions, best) if agent.q[state, action] >= best else 0.0
 
 
 @checked
@@ -90,19 +89,6 @@ def with_table(agent: Agent, table: Floats) -> Agent:
 
 
 @checked
-def count_at_least(agent: Agent, state: int, floor: float) -> int:
-    count = 0
-    for action in range(len(agent.actions)):
-        count += agent.q[state, action] >= floor
-    return count
-
-
-@checked
-def pick_at_least(agent: Agent, state: int, floor: float, bits: int) -> int:
-    """Any one of the actions worth `floor` or more. It counts, as a processor could not predict a branch here."""
-    place = below(bits, count_at_least(agent, state, floor))
-    passed = chosen = 0
-    for action in range(len(agent.actions) - 1):
-        passed += agent.q[state, action] >= floor
-        chosen += passed <= place
-    return chosen
+def pick_at_least(row: Floats, actions: Sequence[int], floor: float, bits: Bits) -> int:
+    """Any one of the actions whose entry is `floor` or more."""
+    return nth_at_least(row, actions, floor, below(bits, count_at_least(row, actions, floor)))

@@ -1,5 +1,6 @@
 """A few runs that one thread trains together."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,14 @@ from tabrl.agents.compiling import explaining
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.training.environment import Connection
-from tabrl.training.learner import Learner, arrays_in, rows_in_use, with_arrays
+from tabrl.training.learner import FIRST_ROOM, Learner, arrays_in, rows_in_use, with_arrays
 from tabrl.training.loop import Lanes, Limits, Loop
-from tabrl.training.runs import Runs
+from tabrl.training.runs import Runs, check_room
 from tabrl.training.sampler import sampler_for
 
 
 class Batch:
-    """Trains its runs in place. Their long arrays have full room only until `close`."""
+    """Trains its runs in place. Their long arrays have room to spare only until `close`."""
 
     def __init__(self, learner: Learner, runs: Runs, span: slice, changes: int) -> None:
         self.runs = {name: array[span] for name, array in runs.items()}
@@ -25,8 +26,8 @@ class Batch:
         actors["placed"] &= (status["changes"] == changes)[:, None] | (actors["age"] > 0)
         status["changes"] = changes
 
-        self.status, self.algorithm = status, learner.algorithm
-        self.memory = self._wake(learner)
+        self.status, self.learner = status, learner
+        self._wake()
         self.lanes = Lanes(
             status.view(np.recarray),
             actors.view(np.recarray),
@@ -46,9 +47,10 @@ class Batch:
             self.world = self.connection.port
 
     def advance(self, loop: Loop, limits: Limits, most_steps: int) -> None:
+        most_steps = min(most_steps, self._make_room())
         try:
             # As plain Python, the random stream overflows on purpose.
-            with np.errstate(all="ignore"), explaining(self.algorithm):
+            with np.errstate(all="ignore"), explaining(self.learner.algorithm):
                 loop(self.world, self.plan, self.lanes, limits, most_steps)
         except ConnectionAbortedError:
             assert self.connection
@@ -74,18 +76,43 @@ class Batch:
         if self.connection:
             self.connection.close()
 
-    def _wake(self, learner: Learner) -> dict[str, Any]:
-        memory = learner.allocate(len(self.status))
-        in_place = {}
-        for name, array in arrays_in(memory):
+    def _make_room(self) -> int:
+        """Let long arrays grow if they are filling up. A step adds an entry at most; give the steps that surely fit."""
+        arrays, in_use = dict(arrays_in(self.memory)), rows_in_use(self.memory)
+        # One that was given less than the room has all that it can ever need.
+        used = [int(rows.max()) for name, rows in in_use.items() if arrays[name].shape[-1] >= self.room]
+        if not used:
+            return sys.maxsize
+        if 2 * max(used) > self.room:
+            self.put_back()
+            self._wake()
+            self.lanes = self.lanes._replace(extras=self.learner.extras(self.memory))
+        return max(1, self.room - max(used))
+
+    def _wake(self) -> None:
+        """Set up the memory: on the runs' own arrays, but for the long ones, which are copied into more room."""
+        blank, count = self.learner.allocate(0, room=0), len(self.status)
+        arrays = {}
+        for name, like in arrays_in(blank):
             kept = self.runs.get(name, np.empty(0))
-            if kept.shape != array.shape[: -1 if kept.dtype == object else None]:
+            if kept.shape != (count, *like.shape[1 : -1 if kept.dtype == object else None]):
                 raise InputError(f"This result is damaged: its {name} has the wrong shape. Train afresh.")
-            if kept.dtype != object:
-                in_place[name] = kept.view(array.dtype, type(array))
-                continue
-            room = np.asarray(array).view(np.uint8)
-            for row, held in np.ndenumerate(kept):
-                if held is not None:
-                    room[row][: len(held)] = held
-        return with_arrays(memory, in_place)
+            arrays[name] = kept if kept.dtype == object else kept.view(like.dtype, type(like))
+
+        in_use = rows_in_use(with_arrays(blank, {name: a for name, a in arrays.items() if a.dtype != object}))
+        self.room = max([FIRST_ROOM, *(4 * int(rows.max()) for rows in in_use.values())])
+        if self.room > FIRST_ROOM:
+            check_room(count, self.learner.memory_bytes(self.room))
+        for name, like in arrays_in(self.learner.allocate(0, self.room)):
+            if name in in_use:
+                arrays[name] = _unpacked(arrays[name], like)
+        self.memory = with_arrays(blank, arrays)
+
+
+def _unpacked(rows: Any, like: Any) -> Any:
+    """Rows of bytes, each at the front of a row as long as those of `like`."""
+    array = np.zeros((len(rows), *like.shape[1:]), like.dtype)
+    for row, held in np.ndenumerate(rows):
+        if held is not None:
+            array[row].view(np.uint8)[: len(held)] = held
+    return array.view(type(like))

@@ -16,7 +16,7 @@ from tabrl.errors import InputError
 from tabrl.training.attending import on_threads
 from tabrl.training.batch import Batch
 from tabrl.training.grading import checkpoint
-from tabrl.training.learner import Learner, arrays_in
+from tabrl.training.learner import FIRST_ROOM, Learner
 from tabrl.training.loop import LANES, Limits, Loop
 from tabrl.training.runs import Runs, check_room, widened
 from tabrl.worlds import BlackBox
@@ -44,7 +44,7 @@ class Engine:
         self.stop = stop or Event()
         self.report: Callable[[float], None] = lambda fraction: None
 
-        memory = max(1, sum(array.nbytes for _, array in arrays_in(learner.allocate(1))))
+        memory = max(1, learner.memory_bytes(FIRST_ROOM))
         self.batch_size = self._batch_size(memory)
         self.most_awake = max(self.workers, min(AWAKE_RUNS, AWAKE_BYTES // memory) // self.batch_size)
         if not self.has_model:
@@ -155,8 +155,8 @@ class Engine:
         runs = self.settings.runs
         several_each = runs if self.workers == 1 else runs // (4 * self.workers)
         fitting = min(BATCH_TABLE_BYTES // self.setup.first_q.nbytes, BATCH_MEMORY_BYTES // memory_bytes)
-        lane_groups = min(several_each, fitting, LARGEST_BATCH) // LANES
-        return min(max(1, lane_groups) * LANES, -(-runs // self.workers))
+        groups = min(several_each, fitting, LARGEST_BATCH) // self.learner.abreast
+        return min(max(1, groups) * self.learner.abreast, -(-runs // self.workers))
 
     def _check_illegal_entries(self) -> None:
         illegal = np.isneginf(self.setup.first_q)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -14,19 +16,20 @@ from tabrl.agents import Algorithm
 from tabrl.agents.algorithm import Memory, Rule
 from tabrl.agents.compiling import compilable, explaining, refuse_other_randomness
 from tabrl.agents.exploration import EpsilonGreedy, GivenPolicy, Softmax, UpperConfidence
-from tabrl.agents.memory import Sizes
+from tabrl.agents.memory import Model, Sizes, Traces
 from tabrl.agents.replay import Buffer, with_replay
 from tabrl.agents.schedules import count_power, schedule
 from tabrl.agents.step_sizes import ByCount, SameForAll
 from tabrl.kernel import kernel
+from tabrl.kernel.rows import columns_of
 from tabrl.model import MDP
-from tabrl.training.loop import Lanes, Limits, Loop, Plan, Traits, loop_for
+from tabrl.training.loop import LANES, Lanes, Limits, Loop, Plan, Traits, loop_for
 from tabrl.training.sampler import has_chance
 from tabrl.training.setup import Setup
 from tabrl.worlds import World
 
-MOST_UNROLLED_ACTIONS = 9
-MOST_UNKNOWN_OUTCOMES = 4_000_000  # room in a learned model, when the true one is unknown
+FIRST_ROOM = 2**16  # entries in a long array, such as an episode's steps; it grows when that is not enough
+CACHED_BYTES = 6 * 2**20  # about what a core keeps near at hand
 
 _compiled: dict[object, Loop] = {}
 _compiling = Lock()  # so that threads which want the same loop make it once
@@ -52,22 +55,38 @@ class Learner:
             self.memories["replay"] = Memory(Buffer.allocate, Buffer)
 
     def plan(self, world: World) -> Plan:
-        few = world.n_actions <= MOST_UNROLLED_ACTIONS
-        actions: Any = tuple(range(world.n_actions)) if few else np.arange(world.n_actions)
-        each_step = any(each.counts_steps for each in self.schedules)
         alpha, epsilon, temperature = self.schedules
-        exploration = self._exploration()
         return Plan(
-            self.settings.gamma, alpha, epsilon, temperature, each_step, actions, exploration, world.episode_cap
+            gamma=self.settings.gamma,
+            alpha=alpha,
+            epsilon=epsilon,
+            temperature=temperature,
+            decays_each_step=any(each.counts_steps for each in self.schedules),
+            actions=columns_of(world.n_actions),
+            exploration=self._exploration(),
+            episode_cap=world.episode_cap,
+            abreast=self.abreast,
         )
 
-    def allocate(self, runs: int, *, at_rest: bool = False) -> dict[str, Any]:
-        """Fresh memory for some runs, by argument name. At rest, the long arrays have no room."""
-        sizes = replace(self.sizes, runs=runs, episode=0, outcomes=0) if at_rest else replace(self.sizes, runs=runs)
+    @cached_property
+    def abreast(self) -> int:
+        """How many runs take turns. It helps while a step is short, and all their tables stay in the cache."""
+        if any(wanted.kind in (Model, Traces) for wanted in self.memories.values()):
+            return 1
+        return min(LANES, max(1, CACHED_BYTES // (self.setup.first_q.nbytes + self.memory_bytes(room=0))))
+
+    def allocate(self, runs: int, room: int) -> dict[str, Any]:
+        """Fresh memory for some runs, by argument name, with no more than this room in the long arrays."""
+        sizes = self.sizes
+        sizes = replace(sizes, runs=runs, episode=min(room, sizes.episode), outcomes=min(room, sizes.outcomes))
         memory = {name: wanted.allocate(sizes) for name, wanted in self.memories.items()}
         if count_power(self.settings.alpha):
             memory["alpha"] = sizes.zeros(*sizes.first_q.shape, dtype=np.int64)
         return memory
+
+    def memory_bytes(self, room: int) -> int:
+        """The size of one run's memory."""
+        return sum(array.itemsize * math.prod(array.shape[1:]) for _, array in arrays_in(self.allocate(0, room)))
 
     def step_sizes(self, memory: Mapping[str, Any]) -> SameForAll | ByCount:
         power = count_power(self.settings.alpha)
@@ -105,9 +124,10 @@ class Learner:
         if self.algorithm.predicts:
             policy = self.setup.tables["policy"]
             return GivenPolicy(self.setup.tables.get("behaviour", policy), policy)
+        scratch = np.empty(self.setup.world.n_actions + 16)[8:-8]  # a cache line from what other threads write to
         if self.settings.ucb is not None:
-            return UpperConfidence(self.settings.ucb)
-        return Softmax() if self.settings.exploration == "softmax" else EpsilonGreedy()
+            return UpperConfidence(self.settings.ucb, scratch)
+        return Softmax(scratch) if self.settings.exploration == "softmax" else EpsilonGreedy()
 
     def _sizes(self) -> Sizes:
         worlds, settings = self.setup.worlds, self.settings
@@ -121,7 +141,7 @@ class Learner:
             copies=settings.copies,
             first_q=self.setup.first_q,
             episode=min(most_steps, max(world.episode_cap for world in worlds)),
-            outcomes=min(most_steps, outcomes or min(2 * pairs * self.setup.world.n_states, MOST_UNKNOWN_OUTCOMES)),
+            outcomes=min(most_steps, outcomes or 2 * pairs * self.setup.world.n_states),
             deterministic=bool(models) and not any(map(has_chance, models)),
             buffer=settings.buffer,
         )

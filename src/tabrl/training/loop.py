@@ -21,8 +21,8 @@ from tabrl.kernel.random import draw
 from tabrl.kernel.shares import share
 from tabrl.model.arrays import Floats, Ints, Records
 
-LANES = 8
-ROUNDS = 16  # between looks at whether any lane is still moving
+LANES = 8  # the most runs that take turns
+ROUNDS = 64  # between looks at whether any lane is still moving
 
 STATUS = record(
     stream=np.uint64,
@@ -74,6 +74,7 @@ class Plan(NamedTuple):
     actions: Sequence[int]
     exploration: Any
     episode_cap: int
+    abreast: int  # how many runs take turns
 
 
 class Lanes(NamedTuple):
@@ -111,7 +112,8 @@ def loop_for(rule: Rule, traits: Traits) -> Loop:
     def begin_episode(world: Any, agent: Agent, actor: Any, copy: int) -> None:
         state = world.begin(agent.stream, copy)
         if exploring_starts:
-            actor.state, actor.action = state, pick_at_least(agent, state, LOWEST_LEGAL, draw(agent.stream))
+            actor.state = state
+            actor.action = pick_at_least(agent.q[state], agent.actions, LOWEST_LEGAL, draw(agent.stream))
             actor.explored, actor.probability = True, 1.0
         else:
             decide(agent, actor, state)
@@ -169,12 +171,12 @@ def loop_for(rule: Rule, traits: Traits) -> Loop:
                 if run.steps < limits.steps and not lanes.actors[i, copy].placed:
                     begin_episode(world, agent_of(plan, lanes, i, run.alpha), lanes.actors[i, copy], copy)
 
-        for first in range(0, len(lanes.status), LANES):
-            last = min(first + LANES, len(lanes.status))
-            while is_moving(lanes.status[first:last]):
-                for _ in range(ROUNDS):
-                    for lane in range(first, last):
-                        i = signed(np.uint32(lane))  # now known not to be negative, which spares each index a test
+        for first in range(0, len(lanes.status), plan.abreast):
+            last = min(first + plan.abreast, len(lanes.status))
+            while is_moving(lanes.status, first, last):
+                for _ in range(most_steps if most_steps < ROUNDS else ROUNDS):
+                    for i in range(first, last):
+                        assume(i >= 0)  # which spares each index a test
                         if lanes.status[i].steps < lanes.status[i].pause_at:
                             take_step(world, plan, lanes, limits, i)
 
@@ -200,11 +202,10 @@ def agent_of(plan: Plan, lanes: Lanes, i: Any, alpha: float) -> Agent:
 
 
 @inline
-def is_moving(status: Records) -> bool:
-    moving = False
-    for i in range(len(status)):
-        moving |= status[i].steps < status[i].pause_at
-    return moving
+def is_moving(status: Records, first: int, last: int) -> bool:
+    while first < last and status[first].steps >= status[first].pause_at:
+        first += 1
+    return first < last
 
 
 @inline

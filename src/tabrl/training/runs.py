@@ -45,7 +45,7 @@ def new_runs(learner: Learner) -> Runs:
 
 def fresh_arrays(learner: Learner, count: int) -> Runs:
     world, copies = learner.setup.world, learner.settings.copies
-    memory = learner.allocate(count, at_rest=True)
+    memory = learner.allocate(count, room=0)
     return {
         "q": np.empty((count, *learner.setup.first_q.shape)),
         "visits": np.zeros(_visits_shape(learner.setup, count), np.int64),

@@ -6,14 +6,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tabrl.agents.memory.sizes import record
-from tabrl.kernel import kernel, methods, signed
-from tabrl.kernel.random import below, draw, fraction, gaussian
+from tabrl.kernel import inline, kernel, methods, signed
+from tabrl.kernel.random import HALF, below, draw, gaussian
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats, Ints, Records
 from tabrl.planning import reachable
 from tabrl.planning.dynamics import is_deterministic
 
 OUTCOME = record(reward=np.float64, next_state=np.uint32, terminated=np.bool_, cut=np.bool_, hazard=np.uint8)
+# A drawn outcome stands if 32 random bits are below `keep`, and otherwise `alias` takes its place.
+SLOT = record(keep=np.uint32, alias=np.uint32)
 
 _samplers: WeakKeyDictionary[MDP, dict[bool, "Sampler"]] = WeakKeyDictionary()
 
@@ -24,9 +26,8 @@ class Sampler(NamedTuple):
 
     outcomes: Records
     first: Ints  # where each row begins
-    keep: Floats  # the chance that a drawn outcome stands,
-    alias: Ints  # and the one that otherwise takes its place
-    noise: Floats  # empty if there is none
+    slots: Records
+    noise: Floats | None  # each outcome's standard deviation
     is_random: bool  # if not, each pair's row is its one outcome
 
     def begin(self, run: Any, copy: int) -> int:
@@ -34,18 +35,24 @@ class Sampler(NamedTuple):
 
     def respond(self, run: Any, copy: int, pair: int) -> tuple[int, float, bool, bool]:
         """The next state, the reward, and whether the episode terminates or is cut."""
-        noise = -0.0  # adding this is no work, as adding 0.0 would be
-        if self.is_random:
-            pair = self.draw_from(run, pair)
-            noise = self.noise[pair] * gaussian(run) if len(self.noise) and self.noise[pair] else 0.0
-        outcome = self.outcomes[pair]
+        drawn = self.draw_from(run, pair) if self.is_random else pair
+        outcome = self.outcomes[drawn]
         run.hazards += outcome.hazard
-        return signed(outcome.next_state), outcome.reward + noise, outcome.terminated, outcome.cut
+        reward = _with_noise(outcome.reward, self.noise, drawn, run)
+        return signed(outcome.next_state), reward, outcome.terminated, outcome.cut
 
     def draw_from(self, run: Any, row: int) -> int:
         bits, first = draw(run), signed(self.first[row])
         drawn = first + below(bits, signed(self.first[row + 1]) - first)
-        return drawn + (fraction(bits) >= self.keep[drawn]) * (signed(self.alias[drawn]) - drawn)  # type: ignore[no-any-return]
+        slot = self.slots[drawn]
+        return drawn + (bits >> HALF >= slot.keep) * (signed(slot.alias) - drawn)  # type: ignore[no-any-return]
+
+
+@inline
+def _with_noise(reward: float, noise: Floats | None, outcome: int, run: Any) -> float:
+    if noise is None:  # this is settled when compiling
+        return reward
+    return reward + (noise[outcome] * gaussian(run) if noise[outcome] else 0.0)  # type: ignore[no-any-return]
 
 
 def sampler_for(world: MDP, exploring_starts: bool) -> Sampler:
@@ -70,13 +77,20 @@ def _build(world: MDP, start: Floats) -> Sampler:
         if (column := getattr(world, name)) is not None:
             outcomes[name][real] = column
 
-    keep, noise = np.ones(len(outcomes)), np.zeros(0 if world.noise is None else len(outcomes))
-    keep[real], keep[first[-2] :] = world.probability, start[starts] / start.sum()
+    chances, noise = np.ones(len(outcomes)), None
+    chances[real], chances[first[-2] :] = world.probability, start[starts] / start.sum()
     if world.noise is not None:
+        noise = np.zeros(len(outcomes))
         noise[real] = world.noise
-    alias = np.arange(len(outcomes), dtype=np.uint32)
-    _pair_off(first, keep, alias, np.empty(np.diff(first).max(), np.int64))
-    return Sampler(outcomes, first, keep, alias, noise, has_chance(world))
+    return Sampler(outcomes, first, _slots(first, chances), noise, has_chance(world))
+
+
+def _slots(first: Ints, chances: Floats) -> Records:
+    own = np.arange(len(chances), dtype=np.uint32)
+    alias = own.copy()
+    _pair_off(first, chances, alias, np.empty(np.diff(first).max(), np.int64))
+    keep = np.ceil(chances * 2**32)
+    return np.rec.fromarrays([keep.clip(0, 2**32 - 1), np.where(keep < 2**32, alias, own)], dtype=SLOT)
 
 
 def has_chance(world: MDP) -> bool:

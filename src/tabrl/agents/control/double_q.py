@@ -13,5 +13,6 @@ def double_q(agent: Agent, step: Step, Q: TwoQTables) -> None:
     coin = random_below(agent, 2)
     learner, judge = with_table(agent, Q[coin]), Q[1 - coin]
     future = 0.0 if step.terminated else judge[step.next_state, best_action(learner, step.next_state)]
+    other = judge[step.state, step.action]
     move_toward(learner, step.state, step.action, step.reward + agent.gamma * future)
-    agent.q[step.state, step.action] = (learner.q[step.state, step.action] + judge[step.state, step.action]) / 2
+    agent.q[step.state, step.action] = (learner.q[step.state, step.action] + other) / 2

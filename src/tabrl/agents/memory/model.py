@@ -80,10 +80,6 @@ class Model(NamedTuple):
 
     def add_outcome(self, step: Step) -> int:
         number = signed(self.counts[0]) + 1
-        if number == len(self.outcomes):
-            raise MemoryError(
-                "The world has more distinct transitions than a learned model can hold. Use fewer states."
-            )
         self.counts[0] = number
         new, pair, arrival = self.outcomes[number], self.pairs[step.state, step.action], self.states[step.next_state]
         new.state, new.action, new.next_state = step.state, step.action, step.next_state
