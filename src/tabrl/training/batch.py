@@ -1,6 +1,7 @@
 """A few runs that one thread trains together."""
 
 import sys
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -48,9 +49,10 @@ class Batch:
 
     def advance(self, loop: Loop, limits: Limits, most_steps: int) -> None:
         most_steps = min(most_steps, self._make_room())
+        luck = self.connection.luck if self.connection else nullcontext()
         try:
             # As plain Python, the random stream overflows on purpose.
-            with np.errstate(all="ignore"), explaining(self.learner.algorithm):
+            with np.errstate(all="ignore"), explaining(self.learner.algorithm), luck:
                 loop(self.world, self.plan, self.lanes, limits, most_steps)
         except ConnectionAbortedError:
             assert self.connection

@@ -60,18 +60,22 @@ class Connection:
     failure: BaseException
 
     def __init__(self, world: BlackBox, run: dict[str, Any], actors: Any) -> None:
+        from tabrl.worlds.gym.luck import Luck
+
+        self.luck = Luck()  # whatever makes, resets or steps the environment does so inside `with self.luck`
         self.world, self.actions, self.kept = world, actors["action"], run["environment.history"][0]
         self.replies = run["environment.replies"][0]
         self.reply = memoryview(self.replies[0])  # several times quicker to write to than the array
         self.histories: list[list[int]] = [[] if held is None else held.view(np.int64).tolist() for held in self.kept]
         self.env: Any
-        self.env = world.make() if len(actors) == 1 else _vector_of(world, len(actors))
-        self.copies = [self.env] if len(actors) == 1 else self.env.envs
-        for copy, history in enumerate(self.histories):
-            if history:
-                state = self._play_again(self.copies[copy], history)
-                if run["status"]["turn"][0] == 0:  # it differs only if the environment ignores its seed
-                    actors["state"][copy] = state
+        with self.luck:
+            self.env = world.make() if len(actors) == 1 else _vector_of(world, len(actors))
+            self.copies = [self.env] if len(actors) == 1 else self.env.envs
+            for copy, history in enumerate(self.histories):
+                if history:
+                    state = self._play_again(self.copies[copy], history)
+                    if run["status"]["turn"][0] == 0:  # it differs only if the environment ignores its seed
+                        actors["state"][copy] = state
         step = self._step if len(actors) == 1 else self._step_all
         self.port = Port(Callback(self._guarded(self._reset)), Callback(self._guarded(step)), self.replies)
 
@@ -103,7 +107,7 @@ class Connection:
             history.append(RESET)
         else:
             history[:] = [seed]
-            self.world.seed(self.copies[copy], seed)
+            self.luck.seed(self.copies[copy], seed)
         if len(self.copies) == 1:
             return self.world.encode(self.env.reset(seed=seed)[0])
         mask = np.arange(len(self.copies)) == copy
@@ -133,7 +137,7 @@ class Connection:
         raise InputError(f"{self.world.name} paid a reward of {reward}. Make its step() return one finite number.")
 
     def _play_again(self, env: Any, history: list[int]) -> int:
-        self.world.seed(env, history[0])
+        self.luck.seed(env, history[0])
         observation, ended = env.reset(seed=history[0])[0], False
         for event in history[1:]:
             if event == RESET or ended:

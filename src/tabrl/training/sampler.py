@@ -52,7 +52,7 @@ class Sampler(NamedTuple):
 def _with_noise(reward: float, noise: Floats | None, outcome: int, run: Any) -> float:
     if noise is None:  # this is settled when compiling
         return reward
-    return reward + (noise[outcome] * gaussian(run) if noise[outcome] else 0.0)  # type: ignore[no-any-return]
+    return reward + (noise[outcome] * gaussian(run) if noise[outcome] else 0.0)
 
 
 def sampler_for(world: MDP, exploring_starts: bool) -> Sampler:
