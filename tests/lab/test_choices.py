@@ -137,6 +137,7 @@ def test_a_rule_and_a_model_named_at_the_start_are_offered_and_no_others(run, tm
     again = run_json(run, recipe(session).command.removeprefix("tabrl "))["agents"]
     assert [each["agent"] for each in shown] == ["lab-sarsa", "q-learning"]
     assert [each["online_return"] for each in shown] == [each["online_return"] for each in again]
+    assert opening("mine.py", {}, []).to_query() == "agent=mine.py&agents=mine.py,q-learning"
     for query in ("agent=other.py", "world=model.csv&set.start=a"):
         with pytest.raises(InputError, match="Unknown"):
             opened(query)

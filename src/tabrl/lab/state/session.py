@@ -131,6 +131,8 @@ class Session:
 
 def opening(world: str, options: Mapping[str, Any], agents: Sequence[str]) -> Choices:
     """Offer what the command line names, and check it. One agent alone is compared with the usual one of its kind."""
+    if world.lower().endswith(".py") or world in offered.agents().keys() - offered.world_names():  # no world was named
+        world, agents = Choices.world, [world, *agents]
     choices = Choices(world=offered.add_world(world, options))
     if names := list(map(offered.add_agent, agents)):
         usual = "td-0" if offered.agent_named(names[0]).predicts else Choices.agent
