@@ -47,3 +47,9 @@ def literal(text: str) -> Any:
         return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
     except (ValueError, SyntaxError, TypeError):
         return text
+
+
+def keyword(typed: str) -> str:
+    """An option's name as Python takes it: grade-every is grade_every, and lambda, which is reserved, is lam."""
+    name = typed.strip().replace("-", "_")
+    return "lam" if name == "lambda" else name

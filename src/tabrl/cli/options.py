@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from tabrl.errors import InputError
-from tabrl.words import literal as literal
+from tabrl.words import keyword, literal
 
 # Lets an algorithm's own options, such as --lam, through to `split_arguments`.
 OPEN_ENDED = {"ignore_unknown_options": True}
@@ -83,7 +83,7 @@ def split_arguments(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
         name, equals, value = word[2:].partition("=")
         if not equals:
             value = left.pop(0) if left and not left[0].startswith("--") else "true"
-        options["lam" if name == "lambda" else name.replace("-", "_")] = value
+        options[keyword(name)] = value
     return plain, options
 
 
@@ -95,7 +95,7 @@ def world_options(
         name, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f'--set takes NAME=VALUE, such as --set size=8, not "{setting}".')
-        options[name.strip().replace("-", "_")] = (read or literal)(value.strip())
+        options[keyword(name)] = (read or literal)(value.strip())
     return options
 
 

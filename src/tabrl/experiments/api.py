@@ -20,6 +20,7 @@ from tabrl.experiments.ranking import Row, rank
 from tabrl.experiments.request import Request, read_file
 from tabrl.experiments.result import Contest, Sweep
 from tabrl.files import PathLike, replacing
+from tabrl.training.api import check_order, unpacked
 from tabrl.training.attending import Report, ctrl_c_sets, progress_bar
 from tabrl.training.engine import worker_count
 from tabrl.training.statistics import Measure
@@ -45,8 +46,8 @@ def sweep(world: Any, *agents: Any, progress: bool | Report = True, stop: Event 
         options = _overridden(read_file(world), options)
         world, agents = options.pop("worlds"), (options.pop("agents"),)
     out, workers, cluster = (options.pop(name, None) for name in ("out", "workers", "cluster"))
-    listed = [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
-    request = Request.create(world, listed, **options)
+    check_order(world)
+    request = Request.create(world, unpacked(agents), **options)
     settings, measure = plan(request)
     workers = worker_count(workers)
 

@@ -35,7 +35,7 @@ try:
     import cloudpickle
     import distributed
 except ImportError as error:
-    raise InputError('A cluster needs Dask. Install it with: pip install "tabrl[cluster]"') from error
+    raise InputError('A cluster needs Dask. Install it with: pip install "dask[distributed]"') from error
 
 CONNECT_SECONDS = 5
 RECOUNT_SECONDS = 1

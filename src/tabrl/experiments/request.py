@@ -16,6 +16,7 @@ import numpy as np
 from tabrl.errors import InputError
 from tabrl.files import PathLike
 from tabrl.training.settings import TABLES
+from tabrl.words import keyword
 from tabrl.worlds.reading import read_text
 
 Grid = dict[str, list[Any]]  # each option, with the values to try
@@ -128,7 +129,7 @@ def _is_table(name: str, given: Any) -> bool:
 
 
 def _underscored(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {"lam" if name == "lambda" else name.replace("-", "_"): value for name, value in options.items()}
+    return {keyword(name): value for name, value in options.items()}
 
 
 def _compact(grid: Grid) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tabrl.agents.compiling import COMPILE_ERRORS
-from tabrl.errors import InputError
+from tabrl.errors import InputError, located
 from tabrl.experiments.plan import Setting
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats, Records
@@ -102,7 +102,7 @@ def _attempt(setting: Setting, piece: Piece, stop: Event | None, report: Report)
             raise
         frames = traceback.extract_tb(error.__traceback__)
         place = ([frame for frame in frames if not frame.filename.startswith(NOT_THE_USERS)] or frames)[-1]
-        return Done(piece, None, f"{Path(place.filename).name}, line {place.lineno}: {type(error).__name__}: {error}")
+        return Done(piece, None, located(error, Path(place.filename)))
 
 
 def _trained(setting: Setting, piece: Piece, stop: Event | None, report: Report) -> Result:

@@ -16,6 +16,7 @@ from tabrl.training.result import Interrupted, Result
 from tabrl.training.runs import new_runs
 from tabrl.training.settings import EXPLORING, options_of
 from tabrl.training.setup import Setup
+from tabrl.words import keyword
 
 WITH_OPTIONS = re.compile(r"(.+?):([\w-]+=.*)")
 
@@ -71,8 +72,7 @@ def compare(
     """
     check_order(world)
     world = worlds.world(world)
-    listed: list[Any] = [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
-    entries = [read_agent(agent) for agent in listed]
+    entries = [read_agent(agent) for agent in unpacked(agents)]
     labels = [label for label, _, _ in entries]
     if not labels or len(set(labels)) < len(labels):
         raise InputError("Name each agent to compare once. To compare settings, write sarsa:alpha=0.1 sarsa:alpha=0.5.")
@@ -96,6 +96,11 @@ def untrained(setup: Setup, algorithm: Algorithm, label: str, workers: int | Non
     return Result(setup, new_runs(Learner(setup, algorithm)), label, algorithm, workers)
 
 
+def unpacked(agents: Sequence[Any]) -> list[Any]:
+    """Agents may be given one by one, or in lists."""
+    return [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
+
+
 def read_agent(agent: AgentLike) -> tuple[str, Algorithm, dict[str, str]]:
     """An agent's label, its algorithm, and the options written after its name."""
     match = WITH_OPTIONS.fullmatch(agent) if isinstance(agent, str) else None
@@ -103,7 +108,7 @@ def read_agent(agent: AgentLike) -> tuple[str, Algorithm, dict[str, str]]:
     if not match:
         return algorithm.name, algorithm, {}
     pairs = [pair.partition("=") for pair in match[2].split(",")]
-    own = {name.strip().replace("-", "_"): value for name, _, value in pairs}
+    own = {keyword(name): value for name, _, value in pairs}
     return f"{algorithm.name}:{match[2]}", algorithm, own
 
 

@@ -11,8 +11,7 @@ from tabrl.training.api import merged
 from tabrl.training.result import Result
 from tabrl.training.settings import DEFAULT_RUNS
 from tabrl.training.setup import Setup
-from tabrl.words import literal
-from tabrl.words import quoted as quoted
+from tabrl.words import literal, quoted
 from tabrl.worlds import BlackBox, World
 
 

@@ -16,9 +16,7 @@ from tabrl.planning import can_end, route
 from tabrl.training.result import Result
 from tabrl.training.statistics import MEASURES, Difference
 from tabrl.training.summary import AgentSummary, Summary, last_epsilon
-from tabrl.words import listed, precise
-from tabrl.words import many as many
-from tabrl.words import number as number
+from tabrl.words import listed, many, number, precise
 from tabrl.worlds import World
 
 SHOWN_APART = {"runs", "episodes", "steps"}
@@ -212,6 +210,3 @@ def _notes(results: Sequence[Result], summary: Summary) -> Iterator[str]:
 def _falls_short(agent: AgentSummary, aims_elsewhere: bool) -> bool:
     missed = agent.median_regret and not aims_elsewhere
     return agent.finished and bool(missed or agent.diverged_runs or (agent.looping_runs or 0) > agent.runs / 4)
-
-
-interval = str

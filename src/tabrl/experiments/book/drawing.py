@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tabrl import views
+from tabrl.errors import located
 from tabrl.experiments.book.checks import Check
 from tabrl.experiments.book.contents import Script, find_scripts
 from tabrl.experiments.book.index import Index
@@ -142,12 +142,6 @@ def _draw(script: Script, folder: Path, **options: Any) -> Plate:
             script.load().draw(page)
             views.save_figure(page.figure, file)
         except Exception as error:  # one script's failure must not cost the others
-            problem = _explained(script, error)
+            problem = located(error, script.path)
     seconds = round(time.perf_counter() - began, 2)
     return Plate(script, None if problem else file, page.checks, page.notes, problem, page.quick, page.seed, seconds)
-
-
-def _explained(script: Script, error: Exception) -> str:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script.path)]
-    place = f"{script.path.name}, line {lines[-1]}" if lines else script.path.name
-    return f"{place}: {type(error).__name__}: {error}"
