@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 import tabrl
-from tabrl.cli.options import Csv, Gif, Json, Plot, check_outputs
-from tabrl.cli.output import answer, say
-from tabrl.cli.train import export
+from tabrl.cli.options import Csv, Gif, Json, Maps, Plot, Smooth, check_outputs
+from tabrl.cli.output import Exports, answer, say
 from tabrl.errors import InputError
 from tabrl.words import quoted
 
@@ -18,6 +17,8 @@ def show(
     table: Annotated[bool, typer.Option("--table", "--q", help="Print the Q table of the typical run too.")] = False,
     run: Annotated[int | None, typer.Option(metavar="N", help="Print the Q table of this run.")] = None,
     plot: Plot = None,
+    smooth: Smooth = None,
+    maps: Maps = True,
     csv: Csv = None,
     gif: Gif = None,
     as_json: Json = False,
@@ -38,7 +39,7 @@ def show(
     for each in () if as_json else tables:
         print()
         answer(each, as_json)
-    export(saved, plot, csv)
+    Exports(plot, csv, smooth, maps).write(saved)
     if gif:
         first = saved.results[0].table(run)
         tabrl.record_episode(first.world, first.q, gif)
