@@ -127,7 +127,3 @@ def deliver(
     exports.write(result)
     if stopped:
         raise typer.Exit(INTERRUPTED)
-
-
-def export(result: Any, plot: Path | None, csv: Path | None) -> None:
-    Exports(plot, csv).write(result)

@@ -14,6 +14,7 @@ from tabrl.experiments.plan import written
 from tabrl.experiments.ranking import Ranking, Row, best_of_each
 from tabrl.experiments.result import Contest, Sweep
 from tabrl.training.report import verdicts
+from tabrl.training.settings import shared_options
 from tabrl.training.statistics import Difference, Measure
 from tabrl.words import many, number
 
@@ -65,8 +66,7 @@ def answer(contest: Contest) -> list[str]:
 def set_up(ranking: Ranking) -> str:
     """The size of the sweep, and the options that all its settings share."""
     settings = [row.setting.setup.settings for row in ranking.rows]
-    options = [each.as_options() | {"seed": each.seed} for each in settings]
-    shared = {name: v for name, v in options[0].items() if all(each.get(name) == v for each in options)}
+    shared = shared_options(settings)
     size = many(len(settings), "setting")
     if "runs" in shared:
         size += f" x {many(shared.pop('runs'), 'run')}"

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from tabrl import views
 from tabrl.agents import Option
-from tabrl.training.report import typical_maps
+from tabrl.training.report import typical_maps, world_title
 from tabrl.training.result import Result
+from tabrl.training.settings import shared_options
 from tabrl.training.summary import Summary
 from tabrl.words import number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-UNTITLED = ("runs", "episodes", "steps", "grade_every", "count_visits")  # the curves show these, or they change nothing
+UNTITLED = ("runs", "episodes", "steps", "grade_every", "seed")  # the curves show these, or they matter little
 
 
 def plot(
@@ -63,10 +64,6 @@ def graded_curves(results: Sequence[Result]) -> dict[str, Any]:
 
 def _title(results: Sequence[Result]) -> str:
     """The world, and the settings that all the agents share."""
-    first, *others = (result.settings.as_options() for result in results)
-    shared = [
-        f"{name} {value}"
-        for name, value in first.items()
-        if name not in UNTITLED and value is not False and all(other.get(name) == value for other in others)
-    ]
-    return f"{results[0].world.name}: {', '.join(shared)}".removesuffix(": ")
+    shared = shared_options(result.settings for result in results)
+    told = [f"{name} {value}" for name, value in shared.items() if name not in UNTITLED and value is not False]
+    return f"{world_title(results[0].world)}: {', '.join(told)}".removesuffix(": ")

@@ -115,10 +115,11 @@ def _set_up(results: Sequence[Result]) -> str:
     told = [text for text, labels in owners.items() if len(labels) == len(results)]
     told += [f"{text} ({', '.join(labels)})" for text, labels in owners.items() if len(labels) < len(results)]
     size = f"{many(first.runs, 'run')} of {many(first.budget, first.unit[:-1])}"
-    return f"{_world_title(results[0].world)}: {size}; {', '.join(told)}"
+    return f"{world_title(results[0].world)}: {size}; {', '.join(told)}"
 
 
-def _world_title(world: World) -> str:
+def world_title(world: World) -> str:
+    """Its name, with the options that it was given."""
     options = [f"{name}={brief(value)}" for name, value in world.source.options.items()] if world.source else []
     return f"{world.name} ({', '.join(options)})" if options else world.name
 

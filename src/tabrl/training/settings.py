@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -93,6 +93,12 @@ class Settings:
         told = {name: value for name, (value, default) in values.items() if value not in (default, None, "given")}
         implied = ("exploration", "count_visits")  # neither changes what is learned
         return {name: value for name, value in told.items() if name not in implied} | self.options
+
+
+def shared_options(several: Iterable[Settings]) -> dict[str, Any]:
+    """The options, the seed among them, that have the same value in all these."""
+    first, *others = (each.as_options() | {"seed": each.seed} for each in several)
+    return {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
 
 
 def options_of(algorithm: Algorithm) -> set[str]:
