@@ -3,6 +3,7 @@ import pickle
 import random
 import sys
 import threading
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -200,6 +201,16 @@ def global_draws(meanwhile):
 def test_loading_is_repeatable_and_leaves_the_global_generators_alone():
     assert tabrl.world(Gambler()).axes == tabrl.world(Gambler()).axes
     assert global_draws(lambda: tabrl.world(Gambler())) == global_draws(lambda: None)
+
+
+def test_runs_that_draw_from_the_global_generators_depend_only_on_the_seed_and_their_number(tmp_path):
+    train = partial(tabrl.train, Gambler(), "q-learning")
+    whole = train(episodes=300, runs=3)
+    assert not np.array_equal(whole.returns[0], whole.returns[1])
+    train(episodes=250, runs=2).save(tmp_path / "part.npz")
+    resumed = tabrl.load(tmp_path / "part.npz").train_on(episodes=50, world=Gambler())
+    np.testing.assert_array_equal(resumed.q, whole.q[:2])
+    assert global_draws(lambda: str(train(episodes=5))) == global_draws(lambda: None)
 
 
 def test_notes_tell_of_an_ignored_seed_and_an_unused_mask():

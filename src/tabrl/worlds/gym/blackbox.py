@@ -94,12 +94,6 @@ class BlackBox:
     def _form(self) -> object:
         return self.n_actions, self.action_offset, [axis if axis.high is None else axis.path for axis in self.axes]
 
-    def seed(self, env: Env, seed: int) -> None:
-        """Seed the generators that `reset(seed=)` may miss, or every run's copy would have the same luck."""
-        from tabrl.worlds.gym import copies
-
-        copies.seed_generators(env, seed)
-
     def with_details(self, **details: Any) -> BlackBox:
         return replace(self, source=details.pop("source", None), **details)
 

@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-import random
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -87,17 +86,6 @@ def with_limit(original: Env, time_limit: int | None, copyable: bool) -> Env:
         return env
     env = _without(env, (wrappers.TimeLimit,))
     return wrappers.TimeLimit(env, time_limit) if time_limit else env
-
-
-def seed_generators(env: Env, seed: int) -> None:
-    """Give a seed of its own to each generator that the environment or a wrapper holds, and to its spaces."""
-    seeds, inner = random.Random(seed), env.unwrapped
-    held = [inner.np_random, inner.action_space, *(value for layer in layers(env) for value in vars(layer).values())]
-    for each in held:
-        if isinstance(each, np.random.Generator):
-            each.bit_generator.state = type(each.bit_generator)(seeds.getrandbits(32)).state
-        elif isinstance(each, np.random.RandomState | random.Random | gymnasium.Space):
-            each.seed(seeds.getrandbits(32))
 
 
 def options_of(spec: EnvSpec) -> dict[str, Any]:
