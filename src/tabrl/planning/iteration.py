@@ -72,7 +72,8 @@ def _while_mixing_helps(dynamics: Dynamics, epsilon: float, values: Floats, thre
         yield estimate._replace(values=estimate.values.copy(), settled=first <= enough)
         aim = max(first * (2 * dynamics.n_actions) ** -(1 + turn / 2), enough / 2)
         spread = sweeper.evaluate(20, aim)
-        if first <= enough or spread >= first * max(dynamics.gamma**120, 0.1):  # sweeps in place would do as well
+        mixes_slowly = spread >= max(aim, first * max(dynamics.gamma**120, 0.1))  # sweeps in place would do as well
+        if first <= enough or mixes_slowly:
             return
 
 
