@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -62,6 +63,27 @@ def lake(size, hole, slip=2 / 3):
     return tabrl.world("lake", size=size, holes=0.1, slip=slip, step_reward=-1, goal_reward=-1, hole_reward=hole)
 
 
+def with_endings(states, actions, branching):
+    world = tabrl.world("random", states=states, actions=actions, branching=branching, ending=0)
+    return replace(world, terminated=world.next_state % 100 == 99)
+
+
+def inventory(capacity, orders, demands=30):
+    """Order stock at a fixed and a unit cost, sell what is asked for, and pay to store the rest."""
+    stock, order, demand = np.indices((capacity, orders, demands)).reshape(3, -1)
+    held = np.minimum(stock + order, capacity - 1)
+    sold = np.minimum(held, demand)
+    return tabrl.MDP(
+        n_actions=orders,
+        first=np.arange(0, len(stock) + 1, demands),
+        probability=np.full(len(stock), 1 / demands),
+        next_state=held - sold,
+        reward=3 * sold - order - 20 * (order > 0) - 0.05 * (held - sold),
+        terminated=np.zeros(len(stock), bool),
+        start=np.arange(capacity) == 0,
+    )
+
+
 def models(quick):
     for size in (100, 300) if quick else (100, 300, 1000):
         for hole in (-1, -100):
@@ -80,6 +102,9 @@ def models(quick):
     for states, actions, branching in shapes[:-1] if quick else shapes:
         world = tabrl.world("random", states=states, actions=actions, branching=branching, ending=0)
         yield f"random, {states:,} x {actions}, {branching} successors", world
+    yield "random, 5,000 x 20, 8 successors, 1% of states end it", with_endings(5000, 20, 8)
+    yield "inventory, 500 x 100", inventory(500, 100)
+    yield "car rental", tabrl.world("car-rental")
 
 
 def million_states_from_a_map():

@@ -23,7 +23,7 @@ def test_grades_match_dense_algebra(name, oracle):
         assert grades.value[run] == pytest.approx(value)
         assert grades.regret[run] == pytest.approx(best.start_value - value, abs=1e-9)
         assert grades.optimal[run] == (best.start_value - value < 1e-9)
-        assert grades.loops[run] == (world.start @ np.linalg.matrix_power(P, 2**30).sum(axis=1) > 1e-9)
+        assert grades.loops[run] == (world.start @ np.linalg.solve(np.eye(len(P)) - (1 - 1e-13) * P, 1 + 0 * R) > 1e9)
     assert 0 < grades.optimal.sum() < 70
     assert np.array_equal(grade(world, q, 0.95, workers=1).value, grades.value)
     assert scores(world, q)[46] == evaluate(world, greedy(world, q[46])).score

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 import tabrl
 from tabrl import MDP, solve
-from tabrl.planning import facts
+from tabrl.planning import facts, scoring
 from tabrl.worlds import Grid
 
 
@@ -44,6 +44,15 @@ def test_a_report_leaves_out_a_score_that_takes_long(monkeypatch):
     best = solve("FrozenLake-v1")
     assert "Best score: left out" in str(best)
     assert best.best_score == best.to_dict()["best_score"] == pytest.approx(0.744190)
+
+
+def test_a_report_gives_up_early_on_a_best_score_that_cannot_settle_in_time(monkeypatch):
+    sweeps, back_up = [], scoring._back_up
+    monkeypatch.setattr(scoring, "_back_up", lambda *given: sweeps.append(1) or back_up(*given))
+    lake, grid = tabrl.world("lake", size=40), tabrl.world("gridworld", size=40, slip=0.2)
+    assert np.isnan(scoring.best_score(lake, 1000 * len(lake.reward)))
+    assert len(sweeps) < 500
+    assert scoring.best_score(grid, 200 * len(grid.reward)) == scoring.best_score(grid)
 
 
 def test_facts_of_the_lake(oracle):

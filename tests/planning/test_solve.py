@@ -49,7 +49,7 @@ def test_error_bounds_hold_against_a_linear_program(seed, make, oracle):
     rng = np.random.default_rng(seed)
     gamma, epsilon = rng.choice([0, 0.5, 0.9, 0.99]), rng.choice([0, 0, 0.2, 1])
     shape = {"states": rng.choice([1, 5, 40, 130]), "branches": rng.choice([1, 3, 9]), "ending": rng.choice([0, 0.1])}
-    world = make.random_world(seed, rewards=[None, [-1, -1, 0, 2]][seed % 2], **shape)
+    world = make.random_world(seed, actions=3 if seed % 5 else 20, rewards=[None, [-1, -1, 0, 2]][seed % 2], **shape)
     values, (P, R) = oracle.linear_program(world, gamma, epsilon), oracle.dense(world)
     q = np.where(world.legal, R + gamma * P @ values, -np.inf)
     for method in METHODS:
@@ -71,6 +71,17 @@ def test_sweeps_agree_with_policy_iteration_on_lakes(hole, slip, make):
     assert quick.method == "modified-policy-iteration"
     assert abs(quick.values - exact.values).max() <= quick.error_bound + exact.error_bound <= 1e-6
     assert quick.optimal_actions[np.arange(world.n_states), exact.policy][world.legal.any(axis=1)].all()
+
+
+@pytest.mark.parametrize("ending", [0, 0.1])
+def test_passing_over_actions_changes_no_sweep(ending, make, oracle):
+    world = make.random_world(0, 90, actions=30, ending=ending, rewards=[-3, -1, 0, 1])
+    (P, R), values, best = oracle.dense(world), np.zeros(90), solve(world, 0.9, horizon=40)
+    for actions in best.policy_by_step[::-1]:
+        q = np.where(world.legal, R + 0.9 * P @ values, -np.inf)
+        values = q.max(axis=1)
+        assert q[np.arange(90), actions] == pytest.approx(values, abs=1e-12)
+    assert best.values == pytest.approx(values, abs=1e-12)
 
 
 @pytest.mark.parametrize("size", [41, 125])

@@ -12,6 +12,7 @@ from tabrl.planning.in_place import InPlace, Threshold
 from tabrl.planning.synchronous import Change, Synchronous
 
 FIRST_EVALUATIONS, MOST_EVALUATIONS = 6, 16  # sweeps between two improvements
+MOST_SLOW_TURNS = 30
 
 
 class Estimate(NamedTuple):
@@ -64,7 +65,11 @@ def modified_policy_iteration(
 
 def _while_mixing_helps(dynamics: Dynamics, epsilon: float, values: Floats, threshold: Threshold) -> Iterator[Estimate]:
     """Where states mix well, synchronous sweeps soon change all values alike, and the rest can be summed."""
-    sweeper = Synchronous(dynamics, epsilon, values)
+    # Sweeps in place pass over no action, so the more actions there are, the longer these are worth trying.
+    sweeper, patience = (
+        Synchronous(dynamics, epsilon, values),
+        1 if epsilon else min(dynamics.n_actions, MOST_SLOW_TURNS),
+    )
     for turn in count():
         change = sweeper.improve()
         first, enough = change.spread, threshold.absolute + threshold.relative * change.size
@@ -72,8 +77,8 @@ def _while_mixing_helps(dynamics: Dynamics, epsilon: float, values: Floats, thre
         yield estimate._replace(values=estimate.values.copy(), settled=first <= enough)
         aim = max(first * (2 * dynamics.n_actions) ** -(1 + turn / 2), enough / 2)
         spread = sweeper.evaluate(20, aim)
-        mixes_slowly = spread >= max(aim, first * max(dynamics.gamma**120, 0.1))  # sweeps in place would do as well
-        if first <= enough or mixes_slowly:
+        patience -= spread >= max(aim, first * max(dynamics.gamma**120, 0.1))  # sweeps in place would do as well
+        if first <= enough or not patience:
             return
 
 

@@ -34,10 +34,21 @@ class Choices(NamedTuple):
     rivals: Ints  # (2, room): the states and actions that may beat the current ones
 
 
+class Turn(NamedTuple):
+    """One sweep that improves the policy."""
+
+    old: Floats
+    new: Floats
+    rise: float  # the most that any action's value can have risen, over all sweeps so far
+    first: bool  # no state has an action yet
+    ahead: bool  # the current actions' values are known: they are in `new` or, at first, they are the rewards
+
+
 class Synchronous:
     """Values and a policy, and the sweeps that change them.
 
     An action is passed over if its last known value, plus all that values have risen since, is below the current one's.
+    Exploring needs the mean of all actions, so then none is passed over, and the rise is left at zero.
     """
 
     def __init__(self, dynamics: Dynamics, epsilon: float, values: Floats) -> None:
@@ -46,19 +57,19 @@ class Synchronous:
         rivals = np.empty((2, PAIRS_AT_ONCE + dynamics.n_actions), np.uint32)
         self._dynamics = dynamics
         self._choices = Choices(epsilon, has_action(dynamics), self.actions, dynamics.reward.copy(), rivals)
-        self._rise, self._risen = 0.0, float(values.max())  # in all, and since the last improvement
-        self._a_step_ahead = not values.any()  # whether `values` already holds what the actions make of `previous`
+        self._rise, self._ahead = 0.0, not values.any()  # as in `Turn`
+        self._risen = float(values.max())  # the most that a value has risen since the last improvement
 
     def improve(self) -> Change:
         """Give every state its best action and that action's value."""
         (least, most), epsilon = carried(self._dynamics), self._choices.epsilon
         self._rise += 0.0 if epsilon else self._risen * (most if self._risen > 0 else least)
-        if not self._a_step_ahead:
+        if not self._ahead:
             self.previous, self.values = self.values, self.previous
-        arguments = self.previous, self.values, self._rise, self.sweeps == 0, self._a_step_ahead
-        change = Change(*_improve(self._dynamics, self._choices, *arguments))
+        turn = Turn(self.previous, self.values, self._rise, self.sweeps == 0, self._ahead)
+        change = Change(*_improve(self._dynamics, self._choices, turn))
         self._rise += 0.0 if epsilon else 8 * ROUNDING * (change.size + abs(self._rise))
-        self._risen, self._a_step_ahead, self.sweeps = change.high, False, self.sweeps + 1
+        self._risen, self._ahead, self.sweeps = change.high, False, self.sweeps + 1
         return change
 
     def evaluate(self, most_sweeps: int, enough: float) -> float:
@@ -72,7 +83,7 @@ class Synchronous:
         _hold(self._dynamics, self.actions, held, policy)
         spread, sweeps = _evaluate(policy, self._choices.swept, self.values, spare, most_sweeps, enough)
         self._risen = float(np.subtract(spare, self.previous, out=self.previous).max())
-        self.previous[:], self._a_step_ahead, self.sweeps = spare, True, self.sweeps + sweeps
+        self.previous[:], self._ahead, self.sweeps = spare, True, self.sweeps + sweeps
         return spread
 
     @cached_property
@@ -82,41 +93,52 @@ class Synchronous:
 
 
 @kernel
-def _improve(
-    dynamics: Dynamics, choices: Choices, old: Floats, new: Floats, rise: float, first: bool, ahead: bool
-) -> tuple[float, float, float]:
+def _improve(dynamics: Dynamics, choices: Choices, turn: Turn) -> tuple[float, float, float]:
     """Rivals are listed first and tried afterwards, so that the processor has no branch to guess."""
     low, high, size, step = np.inf, -np.inf, 0.0, max(PAIRS_AT_ONCE // dynamics.n_actions, 1)
     for begin in range(0, dynamics.n_states, step):
-        end, count = min(begin + step, dynamics.n_states), 0
+        end, n_rivals = min(begin + step, dynamics.n_states), 0
         for state in range(np.uint32(begin), np.uint32(end)):
             if choices.swept[state]:
-                pairs = np.uint32(state * dynamics.n_actions)
-                if first:
-                    choices.actions[state] = _highest(choices.ceilings, pairs, dynamics.n_actions)
-                held = choices.actions[state]
-                if first or not ahead:
-                    new[state] = choices.ceilings[pairs + held] if ahead else action_value(dynamics, pairs + held, old)
-                bar = LOWEST if choices.epsilon else new[state] - rise
-                choices.ceilings[np.uint32(pairs + held)] = new[state] - rise
-                for action in range(dynamics.n_actions):
-                    choices.rivals[0, np.uint32(count)], choices.rivals[1, np.uint32(count)] = state, action
-                    count += (choices.ceilings[np.uint32(pairs + action)] >= bar) & (action != held)
-        for rival in range(count):
-            state, action = choices.rivals[0, rival], choices.rivals[1, rival]
-            pair, best, held = np.uint32(state * dynamics.n_actions + action), new[state], choices.actions[state]
-            value = action_value(dynamics, pair, old)
-            wins = (value > best) | ((value == best) & (action < held))
-            choices.actions[state] = held + wins * (action - held)
-            choices.ceilings[pair], new[state] = value - rise, max(best, value)
+                n_rivals = _list_rivals(dynamics, choices, turn, state, n_rivals)
+        for rival in range(n_rivals):
+            _try_action(dynamics, choices, turn, choices.rivals[0, rival], choices.rivals[1, rival])
         for state in range(np.uint32(begin), np.uint32(end)):
             if choices.swept[state]:
                 if choices.epsilon:
                     mean = _mean(choices.ceilings, state * dynamics.n_actions, dynamics.n_actions)
-                    new[state] = (1 - choices.epsilon) * new[state] + choices.epsilon * mean
-                change = new[state] - old[state]
-                low, high, size = min(low, change), max(high, change), max(size, abs(new[state]))
+                    turn.new[state] = (1 - choices.epsilon) * turn.new[state] + choices.epsilon * mean
+                change = turn.new[state] - turn.old[state]
+                low, high, size = min(low, change), max(high, change), max(size, abs(turn.new[state]))
     return low, high, size
+
+
+@inline
+def _list_rivals(dynamics: Dynamics, choices: Choices, turn: Turn, state: int, n_rivals: int) -> int:
+    """Give a state its current action's value, and add the actions that may match it to the list."""
+    begin = np.uint32(state * dynamics.n_actions)
+    if turn.first:
+        choices.actions[state] = _highest(choices.ceilings, begin, dynamics.n_actions)
+    held, pair = choices.actions[state], np.uint32(begin + choices.actions[state])
+    if not turn.ahead:
+        turn.new[state] = action_value(dynamics, pair, turn.old)
+    elif turn.first:
+        turn.new[state] = dynamics.reward[pair]
+    choices.ceilings[pair] = turn.new[state] - turn.rise
+    bar = LOWEST if choices.epsilon else choices.ceilings[pair]
+    for action in range(dynamics.n_actions):
+        choices.rivals[0, np.uint32(n_rivals)], choices.rivals[1, np.uint32(n_rivals)] = state, action
+        n_rivals += (choices.ceilings[np.uint32(begin + action)] >= bar) & (action != held)
+    return n_rivals
+
+
+@inline
+def _try_action(dynamics: Dynamics, choices: Choices, turn: Turn, state: int, action: int) -> None:
+    pair, best, held = np.uint32(state * dynamics.n_actions + action), turn.new[state], choices.actions[state]
+    value = action_value(dynamics, pair, turn.old)
+    wins = (value > best) | ((value == best) & (action < held))
+    choices.actions[state] = held + wins * (action - held)
+    choices.ceilings[pair], turn.new[state] = value - turn.rise, max(best, value)
 
 
 @inline
