@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_worlds import corridor, play
+from small_worlds import assert_same_runs, corridor, play, random_world
 
 import tabrl
 from tabrl.agents.memory import PriorityQueue, Sizes
@@ -34,3 +35,11 @@ def test_a_model_weighs_outcomes_by_how_often_they_came():
     world = tabrl.MDP.from_table(table, start=0, gamma=1.0)
     result = tabrl.train(world, "prioritized-sweeping", alpha=1, episodes=500, runs=5)
     np.testing.assert_allclose(result.q[:, 0, 0], result.returns.mean(axis=1), atol=2e-4)
+
+
+@pytest.mark.parametrize("agent", ["monte-carlo", "dyna-q"])
+def test_long_arrays_grow_as_they_fill(agent, monkeypatch):
+    world = random_world(time_limit=10**9)
+    roomy = tabrl.train(world, agent, episodes=50, runs=3)
+    monkeypatch.setattr("tabrl.training.batch.FIRST_ROOM", 2)
+    assert_same_runs(tabrl.train(world, agent, episodes=50, runs=3), roomy)

@@ -67,15 +67,23 @@ def test_a_rule_may_make_arrays(rule_file):
     assert tabrl.train(WORLD, path, steps=10, runs=1).q.max() == 0.5
 
 
-def test_sound_code_passes_the_checks(rule_file):
+def test_sound_code_passes_the_checks(rule_file, capfd):
     body = """
 if step.terminated:
-    reward = step.reward
+    reward = i = 5
 if step.terminated:
     counts.flat[0] = reward
+    print("ends in", step.state)
 picked = np.array([2.0 * i for i in range(3)])[np.array([0, 2])]
-agent.q[0, 0] = picked.sum() + counts[0, 0]"""
-    assert tabrl.train(corridor([1, 5]), rule_file(body), episodes=1, runs=1).q[0, 0, 0] == 9
+agent.q[0, 0] = picked.sum() + counts[0, 0] + added(10, by=20)"""
+    head = f"def added(x, *, by, and_by=100): return x + by + and_by\n{HEAD}"
+    assert tabrl.train(corridor([1, 5]), rule_file(body, head), episodes=1, runs=1).q[0, 0, 0] == 139
+    assert capfd.readouterr().out == "ends in 1\n"
+
+
+def test_a_trace_names_a_slip_too(rule_file):
+    with pytest.raises(InputError, match=r"line 7 .*negative"):
+        tabrl.trace(WORLD, rule_file("agent.q[0, 0] = agent.q[0, step.action - 2]"), 1)
 
 
 def test_an_edit_to_the_file_or_its_neighbour_takes_effect_at_once(rule_file, tmp_path):
@@ -122,6 +130,7 @@ def test_a_saved_result_opens_without_its_rule_and_goes_on_with_it(rule_file, tm
         ("counts.flat[10**9] = 1", "past the end"),
         ("agent.q[0, 0] = max(a for a in agent.actions)", "square brackets"),
         ("agent.q[0, 0] = counts[0]", "cannot hold a whole row"),
+        ("x = 0 if step.terminated else counts[0]", "a row, not a number"),
         ("x = step.rewrd", "a step has no rewrd. It has state, action, reward"),
         ("x = agent.Q[0, 0]", "the agent has no Q"),
         ("x = alpha * 2", "alpha is not defined"),
@@ -143,7 +152,9 @@ def test_a_slip_is_named_with_its_line(rule_file, line, reason):
     ("line", "reason"),
     [
         ("agent.q[0, 0] = best_value(agent, step.next_state + 5)", "best_value was given an index that is out of"),
-        ("agent.q[0, 0] = 1 / counts[0, 0]", "divided by zero"),
+        ("agent.q[0, 0] = 1 / counts[0, 0]", "line 7 .*divides by zero"),
+        ("if not step.terminated:\n    x = 1.0\ny = x\nagent.q[0, 0] = y", "line 9 .*x has no value yet"),
+        ("agent.q[0, 0] = agent.q[0, step.next_action]", "no next_action when step.terminated"),
         ("def put(s):\n    counts[s, 0] = 1\nput(10**9)", "line 8 .*past the end"),
         ("if not step.terminated:\n    future = 1.0\nagent.q[0, 0] = future", "line 9 .*future has no value yet"),
         ("agent.q[0, 0] = [1.0, 2.0][step.state]", "mine raised IndexError"),
@@ -200,3 +211,21 @@ def test_constants_that_look_alike_are_told_apart(one, other, monkeypatch):
     before = scaled_q.fingerprint()
     monkeypatch.setitem(globals(), "SCALE", other)
     assert scaled_q.fingerprint() != before
+
+
+def test_another_version_of_python_goes_by_the_source(rule_file):
+    def read(body, default):
+        return tabrl.agents.find_algorithm(rule_file(body, f"def helper(*, by={default}): return by\n{HEAD}"))
+
+    wording = read("agent.q[0, 0] = helper()", 1).wording()
+    elsewhere = ("other bytecode", "3.99 " + wording.split()[1])
+    assert read("agent.q[0,0] = helper()  # reworded", 1).is_same(*elsewhere)
+    assert not read("agent.q[0, 0] = -helper()", 1).is_same(*elsewhere)
+    assert not read("agent.q[0, 0] = helper()", 2).is_same(*elsewhere)
+    assert not read("agent.q[0, 0] = helper()", 1).is_same("other bytecode", wording)
+    assert not read("agent.q[0, 0] = helper()", 1).is_same("other bytecode", "")
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="bytecode differs between versions")
+def test_stored_fingerprints_stay_valid():
+    assert scaled_q.fingerprint() == "8c6ca4ce3bb8967d56c84b6d9a1a082b"

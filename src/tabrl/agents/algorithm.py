@@ -17,12 +17,14 @@ from tabrl.agents.memory import Sizes, Table
 from tabrl.agents.options import Option, spelled
 from tabrl.errors import InputError
 from tabrl.kernel.compiler import is_compilable
-from tabrl.kernel.fingerprint import fingerprint, reached
+from tabrl.kernel.fingerprint import fingerprint, is_tabrl, reached, source_fingerprint
+from tabrl.words import listed
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 Rule = Callable[..., None]
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 declared: dict[str, Algorithm] = {}  # users' algorithms by name, the latest of each
 
@@ -41,7 +43,7 @@ class Parameter:
 
     def describe(self, name: str) -> str:
         kind = type(self.default)
-        meaning = " or ".join(map(spelled, kind)) if issubclass(kind, IntEnum) else self.option.help
+        meaning = listed(map(spelled, kind), "or") if issubclass(kind, IntEnum) else self.option.help
         return f"--{spelled(name)} {spelled(self.settle(name, self.default))}  {meaning}".rstrip()
 
     def argument(self, name: str, settled: object) -> bool | int | float:
@@ -110,7 +112,17 @@ class Algorithm:
         """Changes when a user's rule, or a helper or constant that it uses, is edited. Empty for a built-in."""
         if self.built_in:
             return ""
-        return fingerprint(self.rule, self.predicts, self.exploring_starts, skip=lambda part: _home(part) == "tabrl")
+        return fingerprint(self.rule, self.predicts, self.exploring_starts, skip=is_tabrl)
+
+    def wording(self) -> str:
+        """This Python's version, and a fingerprint of a user's source that other versions can compare with."""
+        source = not self.built_in and source_fingerprint(self.rule, skip=is_tabrl)
+        return f"{PYTHON} {source}" if source else ""
+
+    def is_same(self, fingerprint: str, wording: str) -> bool:
+        """Whether this is the rule that gave these. Bytecode decides where it can, as a file may be newer than it."""
+        python, _, source = wording.partition(" ")
+        return fingerprint == self.fingerprint() or (python != PYTHON and self.wording() == f"{PYTHON} {source}")
 
     def words(self) -> frozenset[str]:
         """The names in the rule and its helpers. They show what it needs, such as `next_action`."""
@@ -159,10 +171,6 @@ def _words(rule: Rule) -> frozenset[str]:
 
 
 _words_of_built_in = cache(_words)  # a user's helpers can be redefined at any time
-
-
-def _home(thing: object) -> str:
-    return str(getattr(thing, "__module__", "")).partition(".")[0]
 
 
 def algorithm(

@@ -1,9 +1,12 @@
-"""A compiler that checks every subscript of an array, and that a variable is set before it is read.
+"""A compiler that checks every subscript of an array, every divisor, and that a variable is set before it is read.
 
-Numba's own check lets a negative index wrap around, and cannot say which line failed. It reads an unset variable as 0.
+Numba's own checks let a negative index wrap around, and cannot say which line failed. It reads an unset variable as 0.
 """
 
+import dis
+import operator
 from collections.abc import Iterator
+from types import CodeType
 from typing import Any
 
 from numba import types
@@ -16,13 +19,15 @@ from numba.extending import intrinsic, lower_builtin, type_callable
 
 from tabrl.kernel.pipeline import HelperCompiler
 
+Check = tuple[Any, list[Any], str]  # a checker, the variables that it takes, and what to say if it fails
 
-class OutOfRangeError(IndexError):
-    """Its arguments are the file, the line and the function."""
+OUT_OF_RANGE = "an index is negative or past the end of its table"
+NO_LINE = -1  # of the copies that Numba adds
+DIVISIONS = (operator.truediv, operator.floordiv, operator.mod, operator.itruediv, operator.ifloordiv, operator.imod)
 
 
-class UnsetError(UnboundLocalError):
-    """Its arguments are the file, the line and the variable."""
+class SlipError(Exception):
+    """A failed check. Its arguments are the file, the line, the function and what went wrong."""
 
 
 class CheckingCompiler(HelperCompiler):
@@ -41,15 +46,22 @@ class _InsertChecks(FunctionPass):  # type: ignore[misc]
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
-        blocks, function = state.func_ir.blocks, state.func_id.func_name
+        blocks, excused = state.func_ir.blocks, {NO_LINE, *_comprehension_lines(state.func_id.code)}
         entry = blocks[min(blocks)]
         is_set = {name: entry.scope.make_temp(entry.loc) for name in sorted(_perhaps_unset(blocks))}
+
+        def with_checks(statement: Any) -> Iterator[Any]:
+            checks = [*_variable_checks(statement, is_set, excused), *_index_checks(statement)]
+            if state.flags.error_model == "python":  # otherwise, dividing by zero is meant to give inf
+                checks += _divisor_checks(statement)
+            for check in checks:
+                yield from _call(check, entry.scope, statement.loc, state.func_id.func_name)
+            yield statement
+            if isinstance(statement, ir.Assign) and statement.target.name in is_set:
+                yield ir.Assign(ir.Const(True, statement.loc), is_set[statement.target.name], statement.loc)
+
         for block in blocks.values():
-            block.body = [
-                new
-                for old in block.body
-                for new in (*_variable_checks(old, block.scope, is_set), *_index_check(old, block.scope, function), old)
-            ]
+            block.body = [new for old in block.body for new in with_checks(old)]
         entry.body[:0] = [ir.Assign(ir.Const(False, entry.loc), flag, entry.loc) for flag in is_set.values()]
         state.func_ir._definitions = build_definitions(blocks)
         IRProcessing().run_pass(state)
@@ -67,54 +79,71 @@ def _perhaps_unset(blocks: dict[int, Any]) -> set[str]:
     }
 
 
-def _variable_checks(statement: Any, scope: Any, is_set: dict[str, Any]) -> Iterator[Any]:
-    """Keep a flag for each variable that may be unset, and check it where the variable is read."""
-    where, assigns = statement.loc, isinstance(statement, ir.Assign)
-    # A bare copy is let through: since Python 3.12, a comprehension makes one of its own variable.
-    if not (assigns and isinstance(statement.value, ir.Var)):
-        reader = statement.value if assigns else statement
-        for variable in reader.list_vars() if isinstance(reader, ir.Inst) else ():
-            if variable.name in is_set:
-                yield from _call(_check_set, [is_set[variable.name]], variable.unversioned_name, scope, where)
-    if assigns and statement.target.name in is_set:
-        yield ir.Assign(ir.Const(True, where), is_set[statement.target.name], where)
+def _comprehension_lines(code: CodeType) -> Iterator[int | None]:
+    """Since Python 3.12, a comprehension first copies its own variable aside, whether that is set or not."""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_FAST_AND_CLEAR" and instruction.positions:
+            yield instruction.positions.lineno
+        elif isinstance(instruction.argval, CodeType):
+            yield from _comprehension_lines(instruction.argval)
 
 
-def _index_check(statement: Any, scope: Any, function: str) -> list[Any]:
-    if isinstance(statement, ir.SetItem):
-        operands = [statement.target, statement.index]
-    elif isinstance(statement, ir.Assign) and isinstance(statement.value, ir.Expr) and statement.value.op == "getitem":
-        operands = [statement.value.value, statement.value.index]
+def _variable_checks(statement: Any, is_set: dict[str, Any], excused: set[int | None]) -> Iterator[Check]:
+    """Each variable that may be unset has a flag, which is checked where the variable is read."""
+    reader = statement.value if isinstance(statement, ir.Assign) else statement
+    if isinstance(reader, ir.Var):
+        variables = [] if statement.loc.line in excused else [reader]
     else:
-        return []
-    return _call(_check_index, operands, function, scope, statement.loc)
+        variables = reader.list_vars() if isinstance(reader, ir.Inst) else []
+    for variable in variables:
+        if variable.name in is_set:
+            complaint = f"{variable.unversioned_name} has no value yet. Set it in every case"
+            yield _check_not_zero, [is_set[variable.name]], complaint
 
 
-def _call(check: Any, operands: list[Any], name: str, scope: Any, where: Any) -> list[Any]:
-    callee, place, nothing = (scope.make_temp(where) for _ in range(3))
-    return [
-        ir.Assign(ir.Global("check", check, where), callee, where),
-        ir.Assign(ir.Const(f"{where.filename}\n{where.line}\n{name}", where), place, where),
-        ir.Assign(ir.Expr.call(callee, [*operands, place], (), where), nothing, where),
-    ]
+def _index_checks(statement: Any) -> Iterator[Check]:
+    if isinstance(statement, ir.SetItem):
+        yield _check_index, [statement.target, statement.index], OUT_OF_RANGE
+    elif read := _expression(statement, "getitem"):
+        yield _check_index, [read.value, read.index], OUT_OF_RANGE
 
 
-def _raise_if(context: Any, builder: Any, wrong: Any, error: type, place: Any) -> None:
+def _divisor_checks(statement: Any) -> Iterator[Check]:
+    arithmetic = _expression(statement, "binop", "inplace_binop")
+    if arithmetic and arithmetic.fn in DIVISIONS:
+        yield _check_not_zero, [arithmetic.rhs], "it divides by zero"
+
+
+def _expression(statement: Any, *kinds: str) -> Any:
+    is_expression = isinstance(statement, ir.Assign) and isinstance(statement.value, ir.Expr)
+    return statement.value if is_expression and statement.value.op in kinds else None
+
+
+def _call(check: Check, scope: Any, where: Any, function: str) -> Iterator[Any]:
+    checker, operands, complaint = check
+    callee, slip, nothing = (scope.make_temp(where) for _ in range(3))
+    yield ir.Assign(ir.Global("check", checker, where), callee, where)
+    yield ir.Assign(ir.Const(f"{where.filename}\n{where.line}\n{function}\n{complaint}", where), slip, where)
+    yield ir.Assign(ir.Expr.call(callee, [*operands, slip], (), where), nothing, where)
+
+
+def _raise_if(context: Any, builder: Any, wrong: Any, slip: Any) -> None:
     with cgutils.if_unlikely(builder, wrong):
-        context.call_conv.return_user_exc(builder, error, tuple(place.literal_value.rsplit("\n", 2)))
+        context.call_conv.return_user_exc(builder, SlipError, tuple(slip.literal_value.rsplit("\n", 3)))
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def _check_set(typing_context: Any, is_set: Any, place: Any) -> Any:
+def _check_not_zero(typing_context: Any, value: Any, slip: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        _raise_if(context, builder, builder.not_(arguments[0]), UnsetError, place)
+        if isinstance(value, types.Boolean | types.Integer | types.Float):
+            _raise_if(context, builder, cgutils.is_scalar_zero(builder, arguments[0]), slip)
         return context.get_dummy_value()
 
-    return (types.none(types.boolean, place), generate) if isinstance(place, types.StringLiteral) else None
+    return (types.none(value, slip), generate) if isinstance(slip, types.StringLiteral) else None
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def _check_index(typing_context: Any, container: Any, index: Any, place: Any) -> Any:
+def _check_index(typing_context: Any, container: Any, index: Any, slip: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         several = isinstance(index, types.BaseTuple)
         values = cgutils.unpack_tuple(builder, arguments[1]) if several else [arguments[1]]
@@ -122,14 +151,14 @@ def _check_index(typing_context: Any, container: Any, index: Any, place: Any) ->
         for kind, value, size in zip(index if several else [index], values, shape, strict=False):
             if isinstance(kind, types.Integer):
                 position = context.cast(builder, value, kind, types.intp)
-                _raise_if(context, builder, builder.icmp_unsigned(">=", position, size), OutOfRangeError, place)
+                _raise_if(context, builder, builder.icmp_unsigned(">=", position, size), slip)
                 builder.assume(builder.icmp_signed(">=", position, position.type(0)))
             elif isinstance(kind, types.Array) and isinstance(kind.dtype, types.Integer):
                 wrong = context.compile_internal(builder, _any_outside, types.boolean(kind, types.intp), [value, size])
-                _raise_if(context, builder, wrong, OutOfRangeError, place)
+                _raise_if(context, builder, wrong, slip)
         return context.get_dummy_value()
 
-    return (types.none(container, index, place), generate) if isinstance(place, types.StringLiteral) else None
+    return (types.none(container, index, slip), generate) if isinstance(slip, types.StringLiteral) else None
 
 
 def _shape(context: Any, builder: Any, kind: Any, value: Any) -> Any:

@@ -46,7 +46,7 @@ def inline(function: Function) -> Function:
 
 
 def checked(function: Function, **options: object) -> Function:
-    """Like `inline`, for code that users write or call: an index out of range raises `OutOfRangeError`."""
+    """Like `inline`, for code that users write or call: an index out of range raises `SlipError`."""
     return _register(function, {**CHECKED, **options})
 
 

@@ -1,13 +1,21 @@
-"""A hash of everything that decides what a function does: its code, and all the code and constants it reaches."""
+"""A hash of everything that decides what a function does: its code, and all the code and constants it reaches.
 
+Results and sweep folders store these hashes, so the same function must give the same one in every release.
+"""
+
+import ast
 import hashlib
+import inspect
 import sys
+import textwrap
 from collections.abc import Callable, Iterator
 from enum import EnumType
+from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numba.extending import is_jitted
 
 # What these hold changes only with their version.
 LIBRARIES = {"numpy", "numba", "llvmlite", "scipy", *sys.stdlib_module_names}
@@ -18,6 +26,32 @@ def fingerprint(*things: object, skip: Callable[[object], bool] | None = None) -
     for thing in reached(*things, skip=skip):
         digest.update(_describe(thing))
     return digest.hexdigest()[:32]
+
+
+def source_fingerprint(function: Callable[..., Any], skip: Callable[[object], bool]) -> str:
+    """Like `fingerprint`, but of source and not bytecode, so all versions of Python agree. Empty if there is none."""
+
+    def is_leaf(thing: object) -> bool:
+        return isinstance(thing, FunctionType) or skip(thing)
+
+    parts = reached(function, skip=skip)
+    own = [part for part in parts if isinstance(part, FunctionType) and not (skip(part) or is_library(part))]
+    if not all(_source(each.__code__) for each in own):
+        return ""
+    hashes = (
+        fingerprint(_source(each.__code__), _surroundings(each, sorted(names_in(each.__code__))), skip=is_leaf)
+        for each in own
+    )
+    return fingerprint(sorted(hashes))
+
+
+@lru_cache(maxsize=1024)
+def _source(code: CodeType) -> str:
+    """Without its comments and layout."""
+    try:
+        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(code))))
+    except (OSError, SyntaxError):  # it was typed at a prompt, or is a lambda inside a longer statement
+        return ""
 
 
 def reached(*things: object, skip: Callable[[object], bool] | None = None) -> Iterator[object]:
@@ -44,15 +78,29 @@ def names_in(code: CodeType) -> list[str]:
     return list(dict.fromkeys([*code.co_names, *nested]))
 
 
+def home_of(thing: object) -> str:
+    """The name of a module, or of the one that a thing was defined in."""
+    return str(thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None))
+
+
 def is_library(thing: object) -> bool:
-    home = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
-    return str(home).partition(".")[0] in LIBRARIES
+    return home_of(thing).partition(".")[0] in LIBRARIES
+
+
+def is_tabrl(thing: object) -> bool:
+    return home_of(thing).partition(".")[0] == "tabrl"
+
+
+def _surroundings(function: FunctionType, names: list[str]) -> list[object]:
+    """What a function takes from outside its code: defaults, enclosing variables, and the globals with these names."""
+    cells = [cell.cell_contents for cell in function.__closure__ or ()]
+    keywords = sorted((function.__kwdefaults__ or {}).items())
+    return [function.__defaults__, *keywords, *cells, *_named(function.__globals__, names)]
 
 
 def _parts(thing: Any) -> list[object]:
     if isinstance(thing, FunctionType) and not is_library(thing):
-        cells = [cell.cell_contents for cell in thing.__closure__ or ()]
-        return [thing.__code__, thing.__defaults__, *cells, *_named(thing.__globals__, names_in(thing.__code__))]
+        return [thing.__code__, *_surroundings(thing, names_in(thing.__code__))]
     if isinstance(thing, EnumType):
         return [(name, member.value) for name, member in thing.__members__.items()]  # type: ignore[var-annotated]
     if isinstance(thing, type) and not is_library(thing):
@@ -67,9 +115,7 @@ def _parts(thing: Any) -> list[object]:
         return list(thing)
     if isinstance(thing, frozenset):
         return sorted(thing, key=repr)
-    if hasattr(type(thing), "get_call_template"):  # a function that is already under numba.njit
-        return [thing.py_func]
-    return []
+    return [thing.py_func] if is_jitted(thing) else []
 
 
 def _named(namespace: dict[str, Any], names: list[str], within: tuple[ModuleType, ...] = ()) -> Iterator[object]:

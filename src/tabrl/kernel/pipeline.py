@@ -1,4 +1,4 @@
-"""Numba's compiler, less the work that kernels have no use for. That is a third of the wait on first use.
+"""Numba's compiler, less the work that kernels have no use for. That cuts a fifth from the wait on first use.
 
 Numba optimises every function and makes machine code of it, then does both again inside each caller. A helper is only
 ever inlined, so here that is done once, for the kernel.

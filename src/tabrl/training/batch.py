@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tabrl.agents.compiling import explaining
+from tabrl.agents.memory.naming import arrays_in, rows_in_use, with_arrays
+from tabrl.agents.slips import explaining
 from tabrl.errors import InputError
 from tabrl.model import MDP
 from tabrl.training.environment import Connection
-from tabrl.training.learner import FIRST_ROOM, Learner, arrays_in, rows_in_use, with_arrays
+from tabrl.training.learner import FIRST_ROOM, Learner
 from tabrl.training.loop import Lanes, Limits, Loop
 from tabrl.training.runs import Runs, check_room
 from tabrl.training.sampler import sampler_for

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from threading import Lock
@@ -14,11 +14,13 @@ from numba.core.errors import NumbaError
 
 from tabrl.agents import Algorithm
 from tabrl.agents.algorithm import Memory, Rule
-from tabrl.agents.compiling import compilable, explaining, refuse_other_randomness
+from tabrl.agents.compiling import compilable, refuse_other_randomness
 from tabrl.agents.exploration import EpsilonGreedy, GivenPolicy, Softmax, UpperConfidence
 from tabrl.agents.memory import Model, Sizes, Traces
+from tabrl.agents.memory.naming import arrays_in
 from tabrl.agents.replay import Buffer, with_replay
 from tabrl.agents.schedules import count_power, schedule
+from tabrl.agents.slips import explaining
 from tabrl.agents.step_sizes import ByCount, SameForAll
 from tabrl.kernel import kernel
 from tabrl.kernel.rows import columns_of
@@ -145,28 +147,3 @@ class Learner:
             deterministic=bool(models) and not any(map(has_chance, models)),
             buffer=settings.buffer,
         )
-
-
-def arrays_in(memory: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each array of the memory, under a name such as "memory.traces.z"."""
-    for name, held in memory.items():
-        if isinstance(held, np.ndarray):
-            yield f"memory.{name}", held
-        else:
-            yield from ((f"memory.{name}.{k}", v) for k, v in held._asdict().items() if isinstance(v, np.ndarray))
-
-
-def rows_in_use(memory: Mapping[str, Any]) -> dict[str, Any]:
-    """For each long array of the memory, how much of each row matters."""
-    sparing = {name: held._in_use() for name, held in memory.items() if hasattr(held, "_in_use")}
-    return {f"memory.{name}.{field}": used for name, fields in sparing.items() for field, used in fields.items()}
-
-
-def with_arrays(memory: Mapping[str, Any], arrays: Mapping[str, Any]) -> dict[str, Any]:
-    """The memory, with these arrays in the place of their namesakes."""
-    return {
-        name: arrays.get(f"memory.{name}", held)
-        if isinstance(held, np.ndarray)
-        else held._make(arrays.get(f"memory.{name}.{field}", old) for field, old in held._asdict().items())
-        for name, held in memory.items()
-    }

@@ -15,11 +15,12 @@ from typing import Any
 import numpy as np
 import psutil
 
+from tabrl.agents.memory.naming import arrays_in, rows_in_use
 from tabrl.agents.memory.sizes import record
 from tabrl.errors import InputError
 from tabrl.kernel.random import seed_streams
 from tabrl.training.environment import environment_arrays
-from tabrl.training.learner import Learner, arrays_in, rows_in_use
+from tabrl.training.learner import Learner
 from tabrl.training.loop import ACTOR, EPISODE, STATUS
 from tabrl.training.setup import Setup
 from tabrl.worlds import BlackBox

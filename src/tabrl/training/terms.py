@@ -5,12 +5,16 @@ A rule that is run as plain Python on these writes out its own formula, with the
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from tabrl.kernel.bounds import OUT_OF_RANGE
+from tabrl.words import number
 
 SUM, PRODUCT, ATOM = range(3)  # how tightly an expression binds
 LONGEST = 72  # characters; a longer expression is shown as its value
@@ -38,10 +42,9 @@ def _operation(apply: Callable[[float, float], float], sign: str, binding: int, 
         if flipped and sign == "+" and type(other) is float and other == 0:  # the start of a running total
             return self
         left, right = (_term(other), self) if flipped else (self, _term(other))
-        right_binding = (
-            binding + (sign in "-/") + (ATOM if right.text.startswith("-") else 0) * (right.binding >= binding)
-        )
-        text = f"{left.within(binding)} {sign} {right.within(right_binding)}"
+        right_binding = binding + (sign in "-/")  # a - (b - c) needs its brackets, and a + (b - c) does not
+        right_text = f"({right.text})" if right.text.startswith("-") else right.within(right_binding)
+        text = f"{left.within(binding)} {sign} {right_text}"
         value = apply(np.float64(left), np.float64(right))
         return Term(value, text if len(text) <= LONGEST else "", binding, left.read | right.read)
 
@@ -93,7 +96,7 @@ def _term(value: Any) -> Term:
 
 
 def shown(value: float) -> str:
-    return f"{float(value) + 0:.5g}"
+    return "nan" if math.isnan(value) else number(float(value), 5)  # a dash would read as a minus
 
 
 class Watched(np.ndarray):
@@ -136,4 +139,8 @@ class Watched(np.ndarray):
 
     def _place(self, index: Any) -> tuple[int, ...]:
         parts = index if isinstance(index, tuple) else (index,)
-        return (*self.row, *map(int, parts)) if all(isinstance(part, int | np.integer) for part in parts) else ()
+        if not all(isinstance(part, int | np.integer) for part in parts):
+            return ()
+        if min(parts, default=0) < 0:  # as in compiled code
+            raise IndexError(OUT_OF_RANGE)
+        return (*self.row, *map(int, parts))

@@ -13,6 +13,7 @@ from tabrl.agents.catalogue import AgentLike
 from tabrl.training.api import read_agent
 from tabrl.training.stepper import Move, Stepper
 from tabrl.training.terms import Update, shown
+from tabrl.words import many
 from tabrl.worlds import World
 
 MOST_STEPS = 100_000
@@ -46,7 +47,7 @@ class Transcript:
         if not move.updates:
             yield "    no update"
         if len(move.updates) > MOST_UPDATES_SHOWN:
-            yield f"    and {len(move.updates) - MOST_UPDATES_SHOWN:,} more updates"
+            yield f"    and {many(len(move.updates) - MOST_UPDATES_SHOWN, 'more update')}"
 
 
 def trace(world: Any, agent: AgentLike = "q-learning", first: int = 10, **options: Any) -> Transcript:

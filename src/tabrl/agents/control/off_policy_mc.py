@@ -20,3 +20,5 @@ def off_policy_mc(agent: Agent, step: Step, episode: Episode, C: Table, sampling
             G = then.reward + agent.gamma * G
             average_in(agent, C, then.state, then.action, G, W, sampling)
             W *= greedy_probability(agent, then.state, then.action) / then.probability
+            if W == 0 and sampling == Sampling.WEIGHTED:
+                break

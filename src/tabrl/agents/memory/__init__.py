@@ -1,7 +1,8 @@
 """What a rule can remember beside Q. A rule asks for one by naming its type: `def rule(agent, step, traces: Traces)`.
 
 A memory is a named tuple of arrays, made for many runs at once by `allocate`. One with a long, mostly empty array says
-in `_in_use` how much of each row matters, and only that is kept while a run is not training.
+in `in_use` how much of each row matters, and only that is kept while a run is not training. Such an array may gain
+one entry a step, and is given more room as it fills.
 """
 
 from tabrl.agents.memory.episode import Episode

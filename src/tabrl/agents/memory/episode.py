@@ -32,7 +32,7 @@ class Episode(NamedTuple):
             sizes.zeros(sizes.copies, *sizes.first_q.shape, dtype=np.uint32),
         )
 
-    def _in_use(self) -> dict[str, Ints]:
+    def in_use(self) -> dict[str, Ints]:
         return {"steps": self.counts[..., 1]}
 
     def append(self, step: Step) -> None:

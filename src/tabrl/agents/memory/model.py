@@ -53,7 +53,7 @@ class Model(NamedTuple):
             sizes.deterministic,
         )
 
-    def _in_use(self) -> dict[str, Ints]:
+    def in_use(self) -> dict[str, Ints]:
         return {"outcomes": self.counts[:, 0] + 1}
 
     def observe(self, agent: Agent, step: Step) -> None:

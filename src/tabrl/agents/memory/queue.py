@@ -51,8 +51,7 @@ class PriorityQueue(NamedTuple):
         self.counts[0] -= 1
         while 2 * place <= self.length():
             below = 2 * place
-            if below < self.length() and self.heap[below + 1].priority > self.heap[below].priority:
-                below += 1
+            below += (below < self.length()) & (self.heap[below + 1].priority > self.heap[below].priority)
             child = self.heap[below]
             if child.priority <= last.priority:
                 break
