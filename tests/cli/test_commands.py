@@ -77,7 +77,7 @@ def test_solve_and_the_listings(run, tmp_path):
         ("train clif", 'Did you mean "cliff"'),
         ("train cliff qlearning", 'Did you mean "q-learning"'),
         ("train cliff --alhpa 0.5", 'Did you mean "alpha"'),
-        ("train cliff --alpha 1.5", "alpha must be a number, above 0 and at most 1"),
+        ("train cliff --alpha 1.5", "alpha must be a number above 0 and at most 1"),
         ("train cliff --alpha 0", "alpha must be"),
         ("train cliff --epsilon -0.1", "epsilon must be"),
         ("train cliff --epsilon nan", "epsilon must be"),

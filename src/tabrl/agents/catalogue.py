@@ -3,14 +3,13 @@
 import importlib
 import pkgutil
 import sys
-import traceback
 from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
 
 from tabrl.agents import control, prediction
 from tabrl.agents.algorithm import Algorithm, Rule, declared
-from tabrl.errors import InputError, unknown
+from tabrl.errors import InputError, located, unknown
 from tabrl.files import PathLike
 
 AgentLike = Algorithm | Rule | PathLike
@@ -60,9 +59,7 @@ def _read_file(path: Path) -> Algorithm:
     except SyntaxError as error:
         raise InputError(f"{error.filename or path}, line {error.lineno}: {error.msg}.") from error
     except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        place = f"{path}, line {lines[-1]}" if lines else path
-        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
+        raise InputError(located(error, path)) from error
     finally:
         sys.path.remove(str(folder))
         for name in set(sys.modules) - loaded:  # its neighbours may be edited too

@@ -8,7 +8,6 @@ from typing import Any
 from numba.extending import is_jitted
 
 from tabrl.agents.algorithm import Algorithm, Rule
-from tabrl.agents.slips import COMPILE_ERRORS as COMPILE_ERRORS
 from tabrl.errors import InputError
 from tabrl.kernel import checked
 from tabrl.kernel.compiler import is_compilable

@@ -35,7 +35,7 @@ CSV, FIGURE, REPORT = "runs.csv", "sweep.png", "report.html"
 PIECE = np.dtype([("key", "S24"), ("first_run", "<i8"), ("runs", "<i8")])
 ELSEWHERE = "Choose another folder"
 # Digests of built-in rules whose files have since been rewritten, in the same version and to give the same runs
-REWRITTEN = {"d8815d455e3006f10a979955"}  # double-q
+REWRITTEN = {"d8815d455e3006f10a979955", "4855a74564a188551c7f5661"}  # double-q, off-policy-mc
 
 Saved = tuple[str, int, Records]  # a setting's key, the first run's number, and the records from there on
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tabrl.agents.compiling import COMPILE_ERRORS
+from tabrl.agents.slips import COMPILE_ERRORS
 from tabrl.errors import InputError, located
 from tabrl.experiments.plan import Setting
 from tabrl.model import MDP

@@ -51,5 +51,6 @@ def _is_number(value: Any) -> bool:
 def _between(least: float, most: float, above: float = -math.inf) -> str:
     if math.isfinite(least) and math.isfinite(most):
         return f" from {least:,} to {most:,}"
-    bounds = {" above": above, " of at least": least, " no more than": most}
-    return " and".join(f"{words} {bound:,}" for words, bound in bounds.items() if math.isfinite(bound))
+    bounds = {"above": above, "at least": least, "at most": most}
+    limits = " and ".join(f"{words} {bound:,}" for words, bound in bounds.items() if math.isfinite(bound))
+    return limits and f"{' of' if limits.startswith('at') else ''} {limits}"
