@@ -13,7 +13,8 @@ from tabrl.model.limits import MAX_TIME_LIMIT
 def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf, above: float = -math.inf) -> float:
     """A finite number. `above` is a lower bound that the value itself may not take."""
     if not (_is_number(value) and least <= value <= most and value > above):
-        raise InputError(f"{name} must be a number{_between(least, most, above)}, not {brief(value)}.")
+        noun = "a finite number" if isinstance(value, float) and math.isinf(value) else "a number"
+        raise InputError(f"{name} must be {noun}{_between(least, most, above)}, not {brief(value)}.")
     return float(value)
 
 
