@@ -249,6 +249,12 @@ def test_advice_can_be_tested_with_given_tables_and_a_changing_world():
     assert np.median(again.regret) == best.median_regret
 
 
+@pytest.mark.slow
+def test_acting_at_random_is_blamed_even_if_less_of_it_needs_a_longer_run():
+    diagnosis = tabrl.doctor(trained("windy", "sarsa", epsilon=1, episodes=200, runs=20), seconds=PLENTY)
+    assert "epsilon-too-large" in codes(diagnosis, "fault")
+
+
 def test_a_decay_that_was_taken_for_a_factor():
     assert "epsilon-hardly-decays" in codes(
         tabrl.doctor(trained("gridworld", epsilon="exponential:1:0.995"), seconds=0)

@@ -71,7 +71,9 @@ def _examined(patient: Patient, trials: Trials | None) -> Verdict:
     causes, advice = tested(suspects, trials, many or trials.as_it_is()) if trials else (untested(suspects), [])
     findings = faults_first([*causes, *_symptoms(patient)])
     if any_fault(findings):
-        return list(findings), advice
+        fix = "No cause stands out. Try a longer run, and less exploring toward its end."
+        bare = not causes  # a symptom alone would leave nothing to try
+        return [replace(each, fix=fix) if bare and each.code == "loops" else each for each in findings], advice
     if patient.falls_short:
         return [unexplained(patient.exam), *findings], advice
     return [*_reassurances(patient), *findings], advice

@@ -209,7 +209,8 @@ def epsilon_too_large(patient: Patient) -> Iterator[Suspect]:
             "acts at random that often, which can be a poor way to act greedily."
         )
         finding = Finding("epsilon-too-large", fault_if(patient.falls_short), message, fix="Lower ε.")
-        yield Suspect(finding, [{"epsilon": 0.1}], Certainty.POSSIBLE)
+        remedies = [{"epsilon": 0.1}, {**longer(result.settings, (8,))[0], "epsilon": 0.1}]
+        yield Suspect(finding, remedies if epsilon > MUCH_EPSILON else remedies[:1], Certainty.POSSIBLE)
 
 
 def _exploring_at(result: Result, share: float) -> float:
