@@ -31,7 +31,7 @@ from tabrl.worlds import model_of
 Part = TypeVar("Part")
 
 OUTCOMES_PER_BATCH = 100_000  # small enough to stay in the processor's cache, and for Ctrl-C to be heard
-FLOW_SWEEPS = 100  # passes over the model, which is about what solving a policy's equations costs
+FLOW_SWEEPS = 50  # passes over the model; past that, solving a policy's equations is the better bet
 PLAINLY = 1e-6  # a regret above this share of the stakes is no tie
 
 
