@@ -40,6 +40,7 @@ def grade_runs(setup: Setup, runs: Runs, world: MDP, workers: int | None) -> Gra
 
 
 def true_values(setup: Setup, world: MDP) -> Floats:
+    """The exact values of the policy that a predictor follows. Its table goes as bytes, so that it can be a key."""
     return _policy_values(world, setup.settings.gamma, setup.tables["policy"].astype(float).tobytes()).copy()
 
 
