@@ -67,10 +67,10 @@ class Batch:
         self.runs["status"][:], self.runs["actors"][:] = self.status, self.lanes.actors
         arrays = dict(arrays_in(self.memory))
         for name, used in rows_in_use(self.memory).items():
-            kept, full = self.runs[name], np.asarray(arrays[name])
-            kept[:] = None
-            for row in zip(*used.nonzero(), strict=True):
-                kept[row] = full[row][: used[row]].view(np.uint8).copy()
+            kept, full = self.runs[name], arrays[name]
+            rows = np.asarray(full).view(np.uint8).reshape(used.size, -1)
+            for place, (row, size) in enumerate(zip(rows, used.ravel().tolist(), strict=True)):
+                kept.flat[place] = row[: size * full.itemsize].copy() if size else None
         if self.connection:
             self.connection.put_back()
 
@@ -83,7 +83,7 @@ class Batch:
         """Let long arrays grow if they are filling up. A step adds an entry at most; give the steps that surely fit."""
         arrays, in_use = dict(arrays_in(self.memory)), rows_in_use(self.memory)
         # One that was given less than the room has all that it can ever need.
-        used = [int(rows.max()) for name, rows in in_use.items() if arrays[name].shape[-1] >= self.room]
+        used = [int(each.max()) for name, each in in_use.items() if arrays[name].shape[-1] >= self.room]
         if not used:
             return sys.maxsize
         if 2 * max(used) > self.room:
@@ -102,11 +102,11 @@ class Batch:
                 raise InputError(f"This result is damaged: its {name} has the wrong shape. Train afresh.")
             arrays[name] = kept if kept.dtype == object else kept.view(like.dtype, type(like))
 
-        in_use = rows_in_use(with_arrays(blank, {name: a for name, a in arrays.items() if a.dtype != object}))
-        self.room = max([FIRST_ROOM, *(4 * int(rows.max()) for rows in in_use.values())])
+        in_use = rows_in_use(with_arrays(blank, arrays))
+        self.room = max([FIRST_ROOM, *(4 * int(used.max()) for used in in_use.values())])
         if self.room > FIRST_ROOM:
             check_room(count, self.learner.memory_bytes(self.room))
-        for name, like in arrays_in(self.learner.allocate(0, self.room)):
+        for name, like in arrays_in(self.learner.allocate(0, self.room) if in_use else {}):
             if name in in_use:
                 arrays[name] = _unpacked(arrays[name], like)
         self.memory = with_arrays(blank, arrays)
@@ -115,7 +115,7 @@ class Batch:
 def _unpacked(rows: Any, like: Any) -> Any:
     """Rows of bytes, each at the front of a row as long as those of `like`."""
     array = np.zeros((len(rows), *like.shape[1:]), like.dtype)
-    for row, held in np.ndenumerate(rows):
+    for room, held in zip(array.view(np.uint8).reshape(rows.size, -1), rows.flat, strict=True):
         if held is not None:
-            array[row].view(np.uint8)[: len(held)] = held
+            room[: len(held)] = held
     return array.view(type(like))
