@@ -22,7 +22,10 @@ def best_value(agent: Agent, state: int) -> float:
 @checked
 def best_action(agent: Agent, state: int) -> int:
     """argmax Q(state, ·), with ties broken at random."""
-    return pick_at_least(agent.q[state], agent.actions, best_value(agent, state), draw(agent.stream))
+    bits, row, best = draw(agent.stream), agent.q[state], best_value(agent, state)
+    if count_at_least(row, agent.actions, best) == 1:  # as is usual, and then the bits need not be worked out
+        return nth_at_least(row, agent.actions, best, 0)
+    return pick_at_least(row, agent.actions, best, bits)
 
 
 @checked
