@@ -113,9 +113,9 @@ def test_a_setting_that_diverges_or_breaks_does_not_stop_the_rest(tmp_path):
     result = small_sweep(agent=write_rule(tmp_path), alpha=0.5, boost=[50, 0, 1])
     assert [(row.setting.parameters["boost"], row.failed) for row in result.rows] == [(1, 0), (50, 12), (0, 12)]
     assert "mine:boost=50 diverged in 12 of 12 runs" in str(result)
-    assert "divided by zero" in result.rows[2].sample.problem
+    assert "divides by zero" in result.rows[2].sample.problem
     assert list(result.contests[0].ranking.differences) == [result.rows[1]]
-    with pytest.raises(tabrl.InputError, match="divided by zero"):
+    with pytest.raises(tabrl.InputError, match="divides by zero"):
         small_sweep(agent=write_rule(tmp_path), boost=0)
 
 
