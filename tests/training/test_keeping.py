@@ -75,6 +75,13 @@ def test_the_first_format_still_opens():
         assert_same_runs(resumed, tabrl.train("gridworld", resumed.label, steps=300, runs=2))
 
 
+def test_the_second_format_resumes_a_rule_from_another_python():
+    """The sample was written by Python 3.13."""
+    rule = SAMPLE.with_name("format_2_rule.py")
+    resumed = tabrl.load(SAMPLE.with_name("format-2.npz")).train_on(steps=100, agent=rule)
+    assert_same_runs(resumed, tabrl.train("gridworld", rule, steps=300, runs=2))
+
+
 def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
     result = tabrl.train(WORLD, episodes=5, runs=2)
     result.save(path)
@@ -100,7 +107,7 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda arrays, header: header.update(tabrl_result=2), "newer tabrl"),
+        (lambda arrays, header: header.update(tabrl_result=99), "newer tabrl"),
         (lambda arrays, header: arrays.pop("0/runs/q"), "damaged"),
         (lambda arrays, header: arrays.update({"0/runs/q": np.zeros((2, 3, 2))}), "damaged"),
         (lambda arrays, header: arrays["0/runs/actors"]["state"].fill(99), "damaged"),

@@ -12,7 +12,7 @@ from rich.text import Text
 from tabrl import views
 from tabrl.model import MDP
 from tabrl.model.checks import brief
-from tabrl.planning import can_end, route
+from tabrl.planning import NO_GOAL, can_end, route
 from tabrl.training.result import Result
 from tabrl.training.statistics import MEASURES, Difference
 from tabrl.training.summary import AgentSummary, Summary, last_epsilon
@@ -93,7 +93,7 @@ def _answer(world: World, summary: Summary) -> str:
     if not begun:
         return "Training was stopped before it began."
     if isinstance(world, MDP) and world.episodic and not can_end(world):
-        return "No goal can be reached from the start, so no episode can end. Check the world."
+        return NO_GOAL
     if summary.optimal_value is not None:
         graded = (agent for agent in begun if agent.optimal_runs is not None)
         counts = (f"{agent.agent} in {agent.optimal_runs:,} of {many(agent.runs, 'run')}" for agent in graded)

@@ -270,12 +270,12 @@ class Result(Shown):
 
     def same_algorithm(self, agent: AgentLike | None) -> Algorithm:
         """The algorithm that made this result. Any other is refused."""
-        name, fingerprint = self.settings.agent, self.setup.about.fingerprint
+        name, about = self.settings.agent, self.setup.about
         # A name from a file is only looked up. Finding it as users' names are found could run a file of that name.
         algorithm = find_algorithm(agent) if agent else self.algorithm or known_algorithms().get(name)
         if algorithm is None:
             raise InputError(f"{name} is not built in. Give its file or its function as the agent.")
-        if (algorithm.name, algorithm.fingerprint()) != (name, fingerprint):
+        if algorithm.name != name or not algorithm.is_same(about.fingerprint, about.wording):
             raise InputError(f"This result came from {name}, and the rule here is not the same. Train afresh.")
         return algorithm
 

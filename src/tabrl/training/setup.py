@@ -27,10 +27,12 @@ class About:
     predicts: bool
     exploring_starts: bool
     fingerprint: str
+    wording: str = ""  # what other versions of Python go by, to know a user's rule again
 
     @classmethod
     def of(cls, algorithm: Algorithm) -> About:
-        return cls(algorithm.on_policy, algorithm.predicts, algorithm.exploring_starts, algorithm.fingerprint())
+        traits = algorithm.on_policy, algorithm.predicts, algorithm.exploring_starts
+        return cls(*traits, algorithm.fingerprint(), algorithm.wording())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,9 @@
 """Result files: one .npz, with no pickle.
 
-Format 1: `header` is UTF-8 JSON, with the format's number and each result's label, settings and times of change.
+Format 2: `header` is UTF-8 JSON, with the format's number and each result's label, settings and times of change.
 The arrays of result i are under "i/": its worlds, the tables that it was given, and its runs (see runs.py).
 Rows of different lengths are stored end to end, beside their sizes.
+Format 1 differs only in having no `wording` for a user's rule.
 """
 
 import json
@@ -23,7 +24,7 @@ from tabrl.training.settings import Settings, check_saved
 from tabrl.training.setup import About, Setup, checked_changes
 from tabrl.worlds.archives import read_arrays, write_arrays
 
-FORMAT = 1
+FORMAT = 2
 
 
 def save(results: Sequence[Result], path: PathLike) -> None:
