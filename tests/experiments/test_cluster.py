@@ -158,5 +158,5 @@ def test_an_unreachable_scheduler_is_reported(run, monkeypatch):
 def test_a_missing_extra_is_reported(monkeypatch):
     monkeypatch.delitem(sys.modules, "tabrl.experiments.cluster", raising=False)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(tabrl.InputError, match=r"tabrl\[cluster\]"):
+    with pytest.raises(tabrl.InputError, match=r"A cluster needs Dask.*pip install"):
         small_sweep(cluster="127.0.0.1:1")
