@@ -11,7 +11,7 @@ def search(row, columns, floor, n):
     return highest(row, columns), count_at_least(row, columns, floor), nth_at_least(row, columns, floor, n)
 
 
-@pytest.mark.parametrize("length", [3, 13, 15, 16, 17, 100])
+@pytest.mark.parametrize("length", [1, 3, 13, 16, 17, 33, 100])
 def test_agrees_with_numpy(length):
     rng = np.random.default_rng(length)
     for _ in range(100):
