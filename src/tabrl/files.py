@@ -1,9 +1,11 @@
 """Writing files so that a failure loses nothing."""
 
+import csv
+import io
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -33,6 +35,13 @@ def check_writable(path: PathLike) -> None:
 def as_text_cell(text: str) -> str:
     """Text for a CSV cell that a spreadsheet will not take for a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """A line of CSV, less its ending, in which text stays text."""
+    text = io.StringIO()
+    csv.writer(text).writerow(as_text_cell(cell) if isinstance(cell, str) else cell for cell in cells)
+    return text.getvalue().removesuffix("\r\n")
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """A sweep's runs as tidy CSV."""
 
-import csv
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +7,7 @@ import numpy as np
 
 from tabrl.experiments.ranking import Row
 from tabrl.experiments.work import RUN
-from tabrl.files import PathLike, as_text_cell, replacing
+from tabrl.files import PathLike, csv_line, replacing
 
 BLOCK = 10_000  # runs that are turned into text at a time
 WITH_REGRET = ("regret", "optimal", "loops")
@@ -24,11 +22,11 @@ def write_runs(rows: Sequence[Row], path: PathLike) -> None:
     titles = [f"world_{name}" if name in {*taken, *options} else name for name in of_worlds]
     titles += [f"{name}_option" if name in taken else name for name in options]
     with replacing(path) as file:
-        file.write(_line(["world", "agent", *titles, "seed", "run", *fields]).encode() + b"\r\n")
+        file.write(csv_line(["world", "agent", *titles, "seed", "run", *fields]).encode() + b"\r\n")
         for row in rows:
             setting, records = row.setting, row.sample.records
             values = [*map(setting.place.parameters.get, of_worlds), *map(setting.parameters.get, options)]
-            opening = _line([setting.place.world.name, setting.agent, *values, setting.setup.settings.seed])
+            opening = csv_line([setting.place.world.name, setting.agent, *values, setting.setup.settings.seed])
             for begin in range(0, row.runs, BLOCK):
                 block, first = records[begin : begin + BLOCK], row.sample.first_run + begin
                 columns = [_cells(block[name]) if _applies(row, name) else [""] * len(block) for name in fields]
@@ -53,9 +51,3 @@ def _cells(column: Any) -> list[str]:
     """Numbers in full, 1 or 0 for yes or no, and nothing for NaN."""
     cells = map(str, (column.view(np.uint8) if column.dtype == bool else column).tolist())
     return ["" if cell == "nan" else cell for cell in cells]
-
-
-def _line(cells: Sequence[Any]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerow(as_text_cell(cell) if isinstance(cell, str) else cell for cell in cells)
-    return text.getvalue().removesuffix("\r\n")

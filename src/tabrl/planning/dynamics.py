@@ -8,7 +8,7 @@ from tabrl.kernel import inline, kernel
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints, owners
 from tabrl.model.checks import discount
-from tabrl.planning.memory import remembered
+from tabrl.model.memory import remembered
 
 ROUNDING = float(np.finfo(np.float64).eps)
 HIGHEST_GAMMA_WITH_BASELINE = 0.999  # above it, the baseline is so large that it costs more digits than it saves

@@ -2,10 +2,10 @@
 
 from tabrl.model import MDP
 from tabrl.model.arrays import Ints
+from tabrl.model.memory import remembered
 from tabrl.planning.dynamics import best_of, by_state, dynamics_of
 from tabrl.planning.in_place import Threshold
 from tabrl.planning.iteration import modified_policy_iteration
-from tabrl.planning.memory import remembered
 from tabrl.planning.policy_iteration import Attempt, Problem, optimum
 
 SMALL = 1_000  # with no more states than this, policy iteration takes a moment from any start

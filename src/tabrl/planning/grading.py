@@ -13,6 +13,7 @@ from tabrl.cores import available_cores
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats
 from tabrl.model.checks import whole
+from tabrl.model.memory import remembered
 from tabrl.planning.bounds import error_bound
 from tabrl.planning.chains import worth_of_each
 from tabrl.planning.dynamics import at_start, by_state, dynamics_of, ends_evenly, gamma_for
@@ -20,7 +21,6 @@ from tabrl.planning.elimination import HASTY, USUAL, Worth, eliminate
 from tabrl.planning.exact import remembered_optimum
 from tabrl.planning.flow import total_reward
 from tabrl.planning.graph import endless_states, reachable
-from tabrl.planning.memory import remembered
 from tabrl.planning.policies import checked_tables, greedy_tables
 from tabrl.planning.policy_iteration import FAINTEST, TIE, Problem
 from tabrl.planning.scoring import SCORE_EFFORT, score

@@ -1,38 +1,22 @@
 """What can lead where, whatever the chances."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tabrl.kernel import kernel
 from tabrl.model import MDP
-from tabrl.model.arrays import Bools, Floats, Ints, offsets
+from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.model.memory import remembered
+from tabrl.model.search import NEVER, Links, linking, reached_states, spread
 from tabrl.planning.dynamics import Dynamics, action_values, any_action, by_state, onward, undiscounted
-from tabrl.planning.memory import remembered
 from tabrl.worlds import model_of
 
-NEVER = np.iinfo(np.int64).max
 NO_GOAL = "No goal can be reached from the start, so no episode can end. Check the world."
-
-
-class Links(NamedTuple):
-    """Source i is linked to `target[first[i]:first[i + 1]]`."""
-
-    first: Ints
-    target: Ints
 
 
 def reachable(world: Any) -> Bools:
     """For each state, whether some episode can be in it with a choice to make."""
-    return steps_from_start(model_of(world)) < NEVER
-
-
-@remembered
-def steps_from_start(world: MDP) -> Ints:
-    """The fewest steps that can lead to each state, or `NEVER`."""
-    pairs, successors = onward(undiscounted(world))
-    links = linking(pairs // world.n_actions, successors, world.n_states)
-    return _spread(links, world.start > 0, np.ones((world.n_states, 1), np.bool_))[0]
+    return reached_states(model_of(world))
 
 
 def can_end(world: Any) -> bool:
@@ -50,7 +34,7 @@ def steps_to(world: MDP, outcomes: Bools) -> Floats:
     """From each state, the fewest steps that can bring about one of these outcomes; infinite if none can."""
     seeds = np.zeros(world.n_states, np.bool_)
     seeds[(np.searchsorted(world.first, np.flatnonzero(outcomes), "right") - 1) // world.n_actions] = True
-    steps, _ = _spread(arrivals(world), seeds, world.legal)
+    steps, _ = spread(arrivals(world), seeds, world.legal)
     return np.where(steps < NEVER, steps + 1.0, np.inf)
 
 
@@ -61,14 +45,9 @@ def arrivals(world: MDP) -> Links:
     return linking(successors, pairs, world.n_states)
 
 
-def linking(sources: Ints, targets: Ints, n_sources: int) -> Links:
-    first = offsets(np.bincount(sources, minlength=n_sources))
-    return Links(first, targets[np.argsort(sources, kind="stable")].astype(np.uint32, copy=False))
-
-
 def avoiding(links: Links, bad: Bools, allowed: Bools) -> Bools:
     """The allowed actions with which one can keep out of the bad states for good."""
-    _, steps_to_bad = _spread(links, bad, allowed, needed=allowed.sum(axis=1))
+    _, steps_to_bad = spread(links, bad, allowed, needed=allowed.sum(axis=1))
     return np.asarray(allowed & (steps_to_bad == NEVER) & ~bad[:, np.newaxis])
 
 
@@ -77,7 +56,7 @@ def heading_out(dynamics: Dynamics, links: Links, havens: Bools, allowed: Bools)
     allowed = allowed & ~_standing_still(dynamics) & ~havens[:, np.newaxis]
     while True:
         ends = allowed & (by_state(dynamics, dynamics.ending) > 0)
-        steps, steps_by_action = _spread(links, havens | any_action(ends), allowed)
+        steps, steps_by_action = spread(links, havens | any_action(ends), allowed)
         found = steps < NEVER
         safe = avoiding(links, ~found, allowed)
         if np.array_equal(safe[found], allowed[found]):
@@ -94,8 +73,8 @@ def endless_states(world: MDP, taken: Bools) -> tuple[Bools, Bools]:
     """Where the actions taken can never end the episode, and where they may lead to such a state."""
     dynamics = undiscounted(world)
     links, ends = arrivals(world), taken & (by_state(dynamics, dynamics.ending) > 0)
-    stuck = _spread(links, any_action(ends), taken)[0] == NEVER
-    return stuck, _spread(links, stuck, taken)[0] < NEVER
+    stuck = spread(links, any_action(ends), taken)[0] == NEVER
+    return stuck, spread(links, stuck, taken)[0] < NEVER
 
 
 def recurrent_state(dynamics: Dynamics, taken: Bools, among: Bools) -> int:
@@ -117,35 +96,3 @@ def _standing_still(dynamics: Dynamics) -> Bools:
     moves = dynamics.ending > 0
     moves[pairs[successors != pairs // dynamics.n_actions]] = True
     return ~moves.reshape(dynamics.n_states, dynamics.n_actions)
-
-
-def _spread(links: Links, seeds: Bools, allowed: Bools, needed: Ints | None = None) -> tuple[Ints, Ints]:
-    """Search breadth first: a state is reached once `needed` of its allowed pairs (or one) link to reached states.
-
-    Returns the step at which each state was reached, and at which each pair was.
-    """
-    steps, steps_by_action = np.where(seeds, 0, NEVER), np.full(allowed.shape, NEVER)
-    needed = np.ones(len(seeds), np.int64) if needed is None else needed
-    _search(links, allowed.flatten(), needed, np.empty_like(steps), steps, steps_by_action.ravel())
-    return steps, steps_by_action
-
-
-@kernel
-def _search(links: Links, allowed: Bools, needed: Ints, queue: Ints, steps: Ints, steps_by_pair: Ints) -> None:
-    n_actions, head, tail = len(allowed) // len(steps), 0, 0
-    for state in range(len(steps)):
-        if steps[state] == 0:
-            queue[tail] = state
-            tail += 1
-    while head < tail:
-        state = queue[head]
-        head += 1
-        for link in range(links.first[state], links.first[state + 1]):
-            pair = links.target[link]
-            if allowed[pair] and steps_by_pair[pair] == NEVER:
-                steps_by_pair[pair] = steps[state] + 1
-                owner = pair // n_actions
-                needed[owner] -= 1
-                if needed[owner] == 0 and steps[owner] == NEVER:
-                    steps[owner], queue[tail] = steps[state] + 1, owner
-                    tail += 1

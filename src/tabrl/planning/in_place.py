@@ -9,8 +9,8 @@ import numpy as np
 
 from tabrl.kernel import inline, kernel
 from tabrl.model.arrays import Bools, Floats, Ints
+from tabrl.model.search import Links, linking
 from tabrl.planning.dynamics import Dynamics, Index
-from tabrl.planning.graph import Links, linking
 from tabrl.planning.rows import Rows, copy_row, room_for_policy, row_value, rows_of_pairs
 from tabrl.planning.synchronous import Change
 

@@ -8,11 +8,12 @@ import numpy as np
 from tabrl.kernel import kernel
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats
+from tabrl.model.memory import remembered
+from tabrl.model.search import steps_from_start
 from tabrl.planning.dynamics import Dynamics, action_value, at_start, is_deterministic, undiscounted
 from tabrl.planning.exact import SMALL, remembered_optimum
 from tabrl.planning.flow import PRECISION, total_reward
-from tabrl.planning.graph import reachable, steps_from_start
-from tabrl.planning.memory import remembered
+from tabrl.planning.graph import reachable
 from tabrl.planning.policies import following
 
 # Reports leave out a figure that needs more than these, counted in outcomes: a second's work or two.

@@ -8,8 +8,8 @@ from tabrl import worlds
 from tabrl.kernel import kernel
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints, Records
+from tabrl.model.memory import remembered
 from tabrl.planning import Grades, evaluate, grade, reachable
-from tabrl.planning.memory import remembered
 from tabrl.training.runs import CHECKPOINT, Runs
 from tabrl.training.setup import Setup
 

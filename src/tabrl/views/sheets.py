@@ -150,12 +150,8 @@ def occurring(world: World) -> Bools:
     """The states in which a player can see that they have a move to make. A chart leaves out the rest."""
     if not isinstance(world, MDP):
         return np.ones(world.n_states, bool)
-    origin = world.origins()
-    found = world.start > 0
-    while True:
-        onward = world.next_state[found[origin] & ~world.terminated]
-        if found[onward].all():
-            break
-        found[onward] = True
+    from tabrl.model.search import reached_states
+
+    found = reached_states(world)
     found[[hidden for hidden, _ in world.look_alikes]] = False
     return found

@@ -1,7 +1,5 @@
 """Checking every program in a folder."""
 
-import csv
-import io
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -23,7 +21,7 @@ from tabrl.diagnosis.checking.running import is_clutter
 from tabrl.diagnosis.checking.sources import SUFFIXES
 from tabrl.diagnosis.findings import Finding
 from tabrl.errors import InputError
-from tabrl.files import PathLike, as_text_cell, replacing
+from tabrl.files import PathLike, csv_line, replacing
 from tabrl.words import many
 
 MOST_PROGRAMS = 2000
@@ -45,12 +43,9 @@ class Checks:
 
     def save_csv(self, path: PathLike) -> None:
         rows = [_row(program) for program in self.programs]
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(rows[0])
-        writer.writerows([as_text_cell(c) if isinstance(c, str) else c for c in row.values()] for row in rows)
+        lines = map(csv_line, [rows[0], *(row.values() for row in rows)])
         with replacing(path) as file:
-            file.write(text.getvalue().encode("utf-8-sig"))
+            file.write("".join(f"{line}\r\n" for line in lines).encode("utf-8-sig"))
 
     def __rich__(self) -> Group:
         counts = Counter(program.verdict for program in self.programs)

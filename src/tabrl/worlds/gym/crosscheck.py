@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 from scipy.special import chdtrc, rel_entr
 
 from tabrl.model import MDP
-from tabrl.model.arrays import Bools, Floats
+from tabrl.model.arrays import Floats
+from tabrl.model.search import reached_states
 from tabrl.worlds.gym.copies import Env
 
 RESETS = 2_000
@@ -52,7 +52,7 @@ def sample_start(env: Env, n_states: int, declared: Any) -> Floats:
 def cross_check(env: Env, model: MDP, P: Any) -> int | None:
     """Try every action that can ever be taken, or raise. Return the step at which `env` truncates itself, if any."""
     trial = Trial(env, model)
-    pairs = [(state, action) for state, action in np.argwhere(model.legal & _reachable(model)[:, None]).tolist()]
+    pairs = [(state, action) for state, action in np.argwhere(model.legal & reached_states(model)[:, None]).tolist()]
     limit = _walk(trial)
     if handle := _state_attribute(trial):
         _place(trial, handle, pairs * int(np.clip(PLACED_STEPS // len(pairs), 1, 400)))
@@ -76,13 +76,6 @@ def _chances(outcomes: Any) -> dict[Hashable, float]:
     for probability, *rest in outcomes:
         chances[_outcome(*rest)] += probability
     return chances
-
-
-def _reachable(model: MDP) -> Bools:
-    n, going_on = model.n_states, ~model.terminated
-    ends = model.origins()[going_on], model.next_state[going_on]
-    links = csr_array((np.ones(going_on.sum()), ends), shape=(n, n))
-    return np.isfinite(csgraph.dijkstra(links, indices=np.flatnonzero(model.start), min_only=True))
 
 
 def _walk(trial: Trial) -> int | None:

@@ -6,7 +6,7 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from tabrl.model import MDP
+from tabrl.model.mdp import MDP
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
