@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from copy import copy
 
 import gymnasium
 import numpy as np
@@ -67,7 +68,7 @@ def against_itself(name, slippery):
         "monte-carlo": training(name, "monte-carlo"),
         "slippery": training(slippery),
         "two threads": training(name, workers=2),
-        "grading": lambda: tabrl.planning.grade(result.world, result.q, 0.9, workers=1),
+        "grading": lambda: tabrl.planning.grade(copy(result.world), result.q, 0.9, workers=1),  # solves afresh
     }
     base, *others = median_seconds(training(name), *jobs.values(), repeats=7)
     ratios = ", ".join(f"{job} {base / seconds:.2f}x" for job, seconds in zip(jobs, others, strict=True))

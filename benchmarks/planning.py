@@ -1,4 +1,4 @@
-"""The exact solver against QuantEcon's modified policy iteration, to an error of 1e-6 at γ 0.99; and grading.
+"""The exact solver against QuantEcon's modified policy iteration, to an error of 1e-6 at γ 0.99.
 
 Run `python -m benchmarks.planning`, or add `--quick` to leave out the largest models. Times are CPU seconds, the best
 of several. QuantEcon's model is built outside its time, and tabrl's time includes all of its own preparation.
@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,6 @@ from rich.table import Table
 from scipy import sparse
 
 import tabrl
-from tabrl.planning import grade
 
 GAMMA, TOLERANCE = 0.99, 1e-6
 
@@ -49,11 +49,16 @@ def for_quantecon(world):
     return DiscreteDP(R[order], P[order], GAMMA, states[order], actions[order])
 
 
+def solve_afresh(world):
+    """tabrl remembers what it has worked out about a world, but not about a copy."""
+    return tabrl.solve(copy(world), GAMMA, TOLERANCE)
+
+
 def race(world):
     peer, repeats = for_quantecon(world), 7 if len(world.reward) < 2_000_000 else 2
     # QuantEcon's values are within half of its epsilon.
     theirs, answer = timed(partial(peer.solve, "mpi", epsilon=2 * TOLERANCE, max_iter=10**6), repeats)
-    ours, best = timed(partial(tabrl.solve, world, GAMMA, TOLERANCE), repeats)
+    ours, best = timed(partial(solve_afresh, world), repeats)
     gap = abs(best.values - answer.v[: world.n_states]).max()
     assert gap <= 2 * TOLERANCE, gap
     return f"{theirs:.4f}", f"{ours:.4f}", f"{theirs / ours:.1f}x", f"{best.error_bound:.0e}"
@@ -116,7 +121,7 @@ def million_states_from_a_map():
         for hole in (-1, -100):
             build = partial(tabrl.world, "lake", map=path, step_reward=-1, goal_reward=-1, hole_reward=hole)
             building, world = timed(build, 2)
-            solving, _ = timed(partial(tabrl.solve, world, GAMMA), 2)
+            solving, _ = timed(partial(solve_afresh, world), 2)
             del world
             tracemalloc.start()
             world = build()
@@ -130,21 +135,13 @@ def million_states_from_a_map():
             )
 
 
-def grading():
-    for name in ("CliffWalking-v1", "Taxi-v4"):
-        world = tabrl.world(name)
-        training, result = timed(partial(tabrl.train, world, "q-learning", runs=1024, steps=25_600, workers=1), 2)
-        seconds, _ = timed(partial(grade, world, result.q, GAMMA, workers=1), 3)
-        yield f"{name}, 1,024 runs of 25,600 steps: trained in {training:.3f} s, graded in {seconds:.3f} s."
-
-
 def main():
     console, quick = Console(), "--quick" in sys.argv
     table = Table("model", "QuantEcon", "tabrl", "speed-up", "error bound", box=None)
     for name, world in models(quick):
         table.add_row(name, *race(world))
     console.print(table)
-    for line in (*grading(), *(() if quick else million_states_from_a_map())):
+    for line in () if quick else million_states_from_a_map():
         console.print(line)
 
 
