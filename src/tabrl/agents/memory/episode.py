@@ -37,15 +37,16 @@ class Episode(NamedTuple):
 
     def append(self, step: Step) -> None:
         time = signed(self.counts[1])
+        self.counts[0], self.counts[1] = time + 1, 0 if step.ends_episode else time + 1
         now = self.steps[time]
         now.state, now.action, now.reward, now.probability = step.state, step.action, step.reward, step.probability
         by_action = self.first_at.shape[1] > 1  # in prediction, it is states that are visited
-        earlier = signed(self.first_at[step.state, step.action * by_action])
-        then = self.steps[min(earlier, time)]
-        again = (earlier < time) & (then.state == step.state) & ((then.action == step.action) | (not by_action))
-        self.first_at[step.state, step.action * by_action] = earlier if again else time
-        self.counts[0] = time + 1
-        self.counts[1] = 0 if step.ends_episode else time + 1
+        column = step.action if by_action else 0
+        earlier = signed(self.first_at[step.state, column])
+        earlier = earlier if earlier < time else time
+        then = self.steps[earlier]
+        again = (then.state == step.state) & ((then.action == step.action) | (not by_action))
+        self.first_at[step.state, column] = earlier if again else time
 
     def length(self) -> int:
         return signed(self.counts[0])
