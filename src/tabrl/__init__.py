@@ -3,9 +3,59 @@
 Names load on first use, so that importing the package (and `tabrl --help`) does not wait for Numba.
 """
 
-import lazy_loader
-
 from tabrl import _gymnasium_hook
+lazy from tabrl import worlds
+lazy from tabrl.agents import algorithm, algorithms, exponential, linear
+lazy from tabrl.diagnosis import check, doctor
+lazy from tabrl.errors import InputError
+lazy from tabrl.experiments import Sweep, sweep
+lazy from tabrl.experiments.book import draw_book
+lazy from tabrl.model import MDP
+lazy from tabrl.planning import evaluate, solve
+lazy from tabrl.training import (
+    Comparison,
+    Interrupted,
+    Result,
+    Stepper,
+    compare,
+    load,
+    play,
+    record_episode,
+    trace,
+    train,
+    watch,
+)
+lazy from tabrl.worlds import save_world, to_env, world
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "MDP",
+    "Comparison",
+    "InputError",
+    "Interrupted",
+    "Result",
+    "Stepper",
+    "Sweep",
+    "algorithm",
+    "algorithms",
+    "check",
+    "compare",
+    "doctor",
+    "draw_book",
+    "evaluate",
+    "exponential",
+    "linear",
+    "load",
+    "play",
+    "record_episode",
+    "save_world",
+    "solve",
+    "sweep",
+    "to_env",
+    "trace",
+    "train",
+    "watch",
+    "world",
+    "worlds",
+]
+
 _gymnasium_hook.install()

@@ -9,6 +9,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+lazy from tabrl.worlds.registry import catalogue
+
 
 def install() -> None:
     if "gymnasium" in sys.modules:
@@ -18,8 +20,6 @@ def install() -> None:
 
 
 def _register() -> None:
-    from tabrl.worlds.registry import catalogue
-
     for entry in catalogue():
         entry.offer_to_gymnasium()
 

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import BinaryIO
 
 from tabrl.errors import InputError
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 @contextmanager
@@ -64,8 +65,10 @@ def _draft(path: PathLike) -> Iterator[Path]:
 
 
 def _obstacle(path: Path) -> str | None:
-    if not path.exists():
+    try:
+        mode = path.stat().st_mode  # `exists` would hide a name that is too long, or a folder that is locked
+    except FileNotFoundError, NotADirectoryError:
         return None if path.parent.is_dir() else f"there is no folder {path.parent}"
-    if not path.is_file():
-        return "it is a folder" if path.is_dir() else "it is not an ordinary file"
+    if not stat.S_ISREG(mode):
+        return "it is a folder" if stat.S_ISDIR(mode) else "it is not an ordinary file"
     return None if os.access(path, os.W_OK) else "it is read-only"

@@ -45,7 +45,7 @@ def literal(text: str) -> Any:
     """8, 0.5, true or [(1, 1)] as the value that it spells; anything else as text."""
     try:
         return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
-    except (ValueError, SyntaxError, TypeError):
+    except ValueError, SyntaxError, TypeError:
         return text
 
 

@@ -130,7 +130,7 @@ def test_a_saved_result_opens_without_its_rule_and_goes_on_with_it(rule_file, tm
         ("counts.flat[10**9] = 1", "past the end"),
         ("agent.q[0, 0] = max(a for a in agent.actions)", "square brackets"),
         ("agent.q[0, 0] = counts[0]", "cannot hold a whole row"),
-        ("x = 0 if step.terminated else counts[0]", "a row, not a number"),
+        ("agent.q[0, 0] = 1 + (0 if step.terminated else counts[0]) * (y if y else 2)", "a row, not a number"),
         ("x = step.rewrd", "a step has no rewrd. It has state, action, reward"),
         ("x = agent.Q[0, 0]", "the agent has no Q"),
         ("x = alpha * 2", "alpha is not defined"),
@@ -229,3 +229,23 @@ def test_another_version_of_python_goes_by_the_source(rule_file):
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="bytecode differs between versions")
 def test_stored_fingerprints_stay_valid():
     assert scaled_q.fingerprint() == "8c6ca4ce3bb8967d56c84b6d9a1a082b"
+
+
+def test_lazy_imports_are_followed(rule_file, tmp_path):
+    (tmp_path / "lazy_neighbour.py").write_text("lazy from math import sqrt\ndef root(x): return sqrt(x)")
+    head = "lazy from lazy_neighbour import root\n" + HEAD.replace("import numpy", "lazy import numpy")
+    path = rule_file("agent.q[0, 0] = root(np.float64(9))", head)
+    assert tabrl.train(WORLD, path, steps=1, runs=1).q[0, 0, 0] == 3
+
+
+def test_types_that_were_never_imported_do_no_harm(rule_file):
+    head = (
+        HEAD.replace("agent, step, counts", "agent: Learner, step: Move, counts") + "    def one() -> Real: return 1\n"
+    )
+    assert tabrl.train(WORLD, rule_file("agent.q[0, 0] = one()", head), steps=1, runs=1).q[0, 0, 0] == 1
+
+
+@pytest.mark.parametrize("argument", ["counts: Tabel", "counts: 'Tabel'", "counts, size: Tabel = 3"])
+def test_a_type_that_matters_must_be_known(rule_file, argument):
+    with pytest.raises(InputError, match=r"my_rule.py, line 5: Tabel is not defined"):
+        tabrl.train(WORLD, rule_file("pass", HEAD.replace("counts", argument)))

@@ -60,7 +60,7 @@ def test_outcomes_and_starts_come_as_often_as_the_model_says(outcomes):
 
 def test_reward_noise():
     world = tabrl.MDP.from_table([[[(1.0, 0, 3.0, True)]] * 2], start=0, noise=np.full(2, 0.5))
-    assert stats.kstest(tabrl.train(world, "random", runs=10).returns.ravel(), "norm", (3, 0.5)).pvalue > 0.001
+    assert stats.kstest(tabrl.train(world, "random", runs=10).returns.ravel(), stats.norm(3, 0.5).cdf).pvalue > 0.001
 
 
 def test_a_goal_out_of_reach_is_reported():

@@ -1,7 +1,5 @@
 """The one door for algorithms, built in or not: `@algorithm` on an update rule."""
 
-from __future__ import annotations
-
 import inspect
 import sys
 import textwrap
@@ -11,7 +9,11 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache, cached_property
 from types import CodeType, FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from rich.console import Group, RenderableType
+lazy from rich.syntax import Syntax
+lazy from rich.text import Text
 
 from tabrl.agents.memory import Sizes, Table
 from tabrl.agents.options import Option, spelled
@@ -20,10 +22,7 @@ from tabrl.kernel.compiler import is_compilable
 from tabrl.kernel.fingerprint import fingerprint, is_tabrl, reached, source_fingerprint
 from tabrl.words import listed
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-Rule = Callable[..., None]
+type Rule = Callable[..., None]
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 declared: dict[str, Algorithm] = {}  # users' algorithms by name, the latest of each
@@ -133,10 +132,6 @@ class Algorithm:
         return {"name": self.name, "summary": self.summary, "formula": self.formula, "options": options}
 
     def __rich__(self) -> RenderableType:
-        from rich.console import Group
-        from rich.syntax import Syntax
-        from rich.text import Text
-
         options = (Text(each.describe(name)) for name, each in self.parameters.items())
         return Group(Syntax(self.source, "python", theme="ansi_light", word_wrap=True), *options)
 
@@ -167,7 +162,7 @@ class Algorithm:
 def _words(rule: Rule) -> frozenset[str]:
     parts = list(reached(rule, skip=is_compilable))
     called = frozenset(part.__name__ for part in parts if isinstance(part, FunctionType))
-    return called | {name for part in parts if isinstance(part, CodeType) for name in part.co_names}
+    return called | {*part.co_names for part in parts if isinstance(part, CodeType)}
 
 
 _words_of_built_in = cache(_words)  # a user's helpers can be redefined at any time

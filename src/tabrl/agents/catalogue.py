@@ -12,7 +12,7 @@ from tabrl.agents.algorithm import Algorithm, Rule, declared
 from tabrl.errors import InputError, located, unknown
 from tabrl.files import PathLike
 
-AgentLike = Algorithm | Rule | PathLike
+type AgentLike = Algorithm | Rule | PathLike
 
 
 @cache

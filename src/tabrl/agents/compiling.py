@@ -36,7 +36,7 @@ def compilable(rule: Rule, *, allocates: bool) -> Rule:
                 cell.cell_contents = copy(original.cell_contents)
         return copies[thing]
 
-    mentioned = {name for part in reached(rule) if isinstance(part, CodeType) for name in part.co_names}
+    mentioned = {*part.co_names for part in reached(rule) if isinstance(part, CodeType)}
     return copy(rule)  # type: ignore[no-any-return]
 
 

@@ -4,12 +4,10 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any
 
 from tabrl.errors import InputError, unknown
 from tabrl.model import checks
-
-Value = TypeVar("Value")
 
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 LARGEST_COUNT = 10**15
@@ -24,7 +22,7 @@ class Option:
     above: float = -math.inf
     at_most: float = math.inf
 
-    def read(self, name: str, given: Any, kind: type[Value]) -> Value:
+    def read[Value](self, name: str, given: Any, kind: type[Value]) -> Value:
         """The given value as a bool, an int, a float or a member of an IntEnum."""
         if kind is bool:
             return checks.flag(name, TRUTHS.get(spelled(given), given))  # type: ignore[return-value]

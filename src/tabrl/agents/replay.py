@@ -1,7 +1,5 @@
 """Experience replay: after each real step, learn again from a few recent ones."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """How α, ε or the temperature changes during training, and how that is written as text."""
 
-from __future__ import annotations
-
 import math
 import re
 from typing import NamedTuple

@@ -3,6 +3,7 @@
 import gc
 import sys
 from typing import Annotated, NoReturn
+lazy from importlib import metadata
 
 import typer
 
@@ -24,8 +25,6 @@ def tabrl(
     Start with: tabrl compare cliff q-learning sarsa
     """
     if version:
-        from importlib import metadata
-
         print(f"tabrl {metadata.version('tabrl')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
@@ -44,7 +43,7 @@ def main() -> NoReturn:
         problem = f"{error.format_message()} See `{command} --help`."
     except MemoryError as error:
         problem = f"Out of memory. {error}".rstrip(". ") + ". Make the job smaller."
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt, typer.Abort:
         sys.exit(INTERRUPTED)
     say(" ".join(problem.splitlines()))
     sys.exit(BAD_INPUT)

@@ -8,6 +8,7 @@ from rich.table import Table
 
 from tabrl.cli.options import TRAINING, Json
 from tabrl.cli.output import answer, say
+lazy from tabrl.experiments.book import Plate, draw_book, find_scripts
 
 FIGURES_HELP = "Such as 6.3 or example-6.6, a chapter such as 6, or your own script. All by default."
 
@@ -24,8 +25,6 @@ def book(
     as_json: Json = False,
 ) -> None:
     """Draw Sutton & Barto's figures, and check their numbers."""
-    from tabrl.experiments.book import Plate, draw_book, find_scripts
-
     if listing:
         entries = [
             {"id": each.id, "title": each.title, "script": str(each.path)} for each in find_scripts(figures or ())

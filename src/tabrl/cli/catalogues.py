@@ -10,6 +10,9 @@ from rich.table import Table
 from tabrl.cli.options import WORLD_HELP, Json, Map, Sets, load_world
 from tabrl.cli.output import answer, say
 from tabrl.errors import InputError
+lazy import tabrl.worlds
+lazy from tabrl.agents import algorithms, find_algorithm
+lazy from tabrl.planning import facts
 
 
 def worlds(
@@ -20,8 +23,6 @@ def worlds(
     as_json: Json = False,
 ) -> None:
     """List the worlds, or give the facts of one."""
-    import tabrl.worlds
-
     if name is None:
         if sets or map_file or save:
             raise InputError("Name the world too, as in: tabrl worlds gridworld --set size=8.")
@@ -29,8 +30,6 @@ def worlds(
         answer(_listing(entries), as_json, {"worlds": entries})
         say("Gymnasium ids and files work too. For one world's facts: tabrl worlds NAME")
         return
-    from tabrl.planning import facts
-
     world = load_world(name, sets, map_file)
     if save:
         tabrl.worlds.save_world(world, save)
@@ -43,8 +42,6 @@ def agents(
     as_json: Json = False,
 ) -> None:
     """List the agents, or show the options and the source of one."""
-    from tabrl.agents import algorithms, find_algorithm
-
     if name is None:
         entries = [algorithm.to_dict() for algorithm in algorithms().values()]
         answer(_listing(entries), as_json, {"agents": entries})

@@ -9,6 +9,7 @@ import tabrl
 from tabrl.cli.options import Json, check_outputs
 from tabrl.cli.output import answer, say
 from tabrl.errors import InputError
+lazy from tabrl.diagnosis import Checks
 
 
 def check(
@@ -32,8 +33,6 @@ def check(
         raise InputError(f"--csv would write over {csv}. Give it a name that ends in .csv.")
     if arguments and Path(arguments[0]).suffix in (".py", ".ipynb"):
         raise InputError("Give one program. To check several, give their folder.")
-    from tabrl.diagnosis import Checks
-
     found = tabrl.check(
         program, table=table, arguments=arguments or (), max_steps=max_steps, max_seconds=max_seconds, grade=grade
     )

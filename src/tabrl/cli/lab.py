@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from tabrl.cli.options import Map, Sets, world_options
+lazy from tabrl.lab.server import serve
+lazy from tabrl.lab.state.session import opening
 
 
 def lab(
@@ -22,7 +24,4 @@ def lab(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Step through, compare, paint and plan, on a page that only this computer can open."""
-    from tabrl.lab.server import serve
-    from tabrl.lab.state.session import opening
-
     serve(opening(world, world_options(sets, map_file), agents or []), port, browser)

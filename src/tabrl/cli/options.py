@@ -12,6 +12,9 @@ import typer
 
 from tabrl.errors import InputError
 from tabrl.words import keyword, literal
+lazy from tabrl.files import check_writable
+lazy from tabrl.views import check_figure_path
+lazy from tabrl.worlds import world
 
 # Lets an algorithm's own options, such as --lam, through to `split_arguments`.
 OPEN_ENDED = {"ignore_unknown_options": True}
@@ -100,14 +103,10 @@ def world_options(
 
 
 def load_world(name: str, sets: Sequence[str] | None, map_file: Path | None) -> Any:
-    from tabrl.worlds import world
-
     return world(name, **world_options(sets, map_file))
 
 
 def check_outputs(plot: Path | None, *others: Path | None, inputs: Iterable[str | Path | None] = ()) -> None:
-    from tabrl.files import check_writable
-
     paths = [path for path in (plot, *others) if path]
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two outputs have the same file name. Give each its own.")
@@ -117,6 +116,4 @@ def check_outputs(plot: Path | None, *others: Path | None, inputs: Iterable[str 
         if path.exists() and any(map(path.samefile, read)):
             raise InputError(f"Writing {path} would destroy it, and this command reads it. Choose another name.")
     if plot:
-        from tabrl.views import check_figure_path
-
         check_figure_path(plot)

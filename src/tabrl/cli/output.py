@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rich.console import Console
+lazy from matplotlib.figure import Figure
+
+lazy from tabrl.views import save_figure
 
 PLAIN = {"±": "+-", "·": ".", "√": "sqrt", "Σ": "sum", "λ": "lambda", "×": "*", "→": "->"}
 
@@ -28,10 +31,6 @@ def say(line: str) -> None:
 
 def save_plot(shown: Any, path: Path, **style: Any) -> None:
     """Draw on a figure of its own, which needs no display."""
-    from matplotlib.figure import Figure
-
-    from tabrl.views import save_figure
-
     save_figure(shown.plot(figure=Figure(), **style), path)
     say(f"Drew {path}")
 

@@ -13,6 +13,7 @@ from tabrl.cli.options import world_options as read_sets
 from tabrl.cli.output import answer, save_plot, say
 from tabrl.errors import InputError
 from tabrl.words import literal
+lazy from tabrl.training.settings import TABLES
 
 WORDS_HELP = "A world, or several with commas between, and then the agents. Or just a TOML file that describes a sweep."
 RANK_HELP = "return (online; the default), regret, or steps until the policy stays optimal. Predictors go by error."
@@ -32,8 +33,6 @@ def sweep(
     **options: Any,
 ) -> None:
     """Try every combination of values, as in --alpha 0.1,0.5 or --set size=4,8, and rank them."""
-    from tabrl.training.settings import TABLES
-
     names, own = split_arguments(words)
     if len(names) < 2 and not "".join(names).lower().endswith(".toml"):
         raise InputError("sweep takes a world and some agents, or a TOML file: tabrl sweep cliff sarsa --alpha 0.1,0.5")
@@ -41,7 +40,7 @@ def sweep(
     if strays := [name for name in names if isinstance(literal(name), int | float)]:
         raise InputError(f"{strays[0]} belongs to no option. Put commas between values, as in --alpha 0.1,0.5.")
     worlds = names[0] if len(names) == 1 else several(names[0])
-    agents = [each for name in names[1:] for each in several(name)]
+    agents = [*several(name) for name in names[1:]]
     arguments: dict[str, Any] = {"workers": options.pop("workers", None), "rank_by": rank_by, "cluster": cluster}
     arguments |= {name: values(text if name in TABLES else unbracketed(text)) for name, text in (options | own).items()}
     arguments |= {"out": out or True, "world_options": read_sets(sets, map_file, values) or None}

@@ -29,6 +29,8 @@ from tabrl.cli.options import (
 from tabrl.cli.output import Exports, answer, say
 from tabrl.errors import InputError
 from tabrl.words import quoted
+lazy from tabrl.training.api import check_order
+lazy from tabrl.training.attending import ctrl_c_sets
 
 AGENT_HELP = "A name from `tabrl agents`, or your own rule's .py file. Its own options follow, as in --lam 0.8."
 
@@ -98,8 +100,6 @@ def compare(
 
 
 def world_before_agents(name: str, sets: list[str] | None, map_file: Path | None) -> Any:
-    from tabrl.training.api import check_order
-
     check_order(name)
     return load_world(name, sets, map_file)
 
@@ -108,8 +108,6 @@ def deliver(
     training: Callable[[], Any], exports: Exports, save: Path | None, as_json: bool, transcript: Any = None
 ) -> None:
     """Train, then keep and show what was learned, also after Ctrl-C."""
-    from tabrl.training.attending import ctrl_c_sets
-
     try:
         result, stopped = training(), False
     except tabrl.Interrupted as interruption:

@@ -3,6 +3,11 @@
 Names load on first use, so that a checked program's process does not wait for Numba.
 """
 
-import lazy_loader
+lazy from tabrl.diagnosis.checking.api import check
+lazy from tabrl.diagnosis.checking.folder import Checks
+lazy from tabrl.diagnosis.checking.report import Check
+lazy from tabrl.diagnosis.doctoring.api import doctor
+lazy from tabrl.diagnosis.doctoring.diagnosis import Diagnoses, Diagnosis
+lazy from tabrl.diagnosis.findings import Finding
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Check", "Checks", "Diagnoses", "Diagnosis", "Finding", "check", "doctor"]

@@ -8,7 +8,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-Severity = Literal["fault", "note"]
+type Severity = Literal["fault", "note"]
 COLOURS = {"fault": "bold red", "note": "bold cyan"}
 
 

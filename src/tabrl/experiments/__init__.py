@@ -1,5 +1,6 @@
 """Sweeps, the cluster, and the textbook's figures. Names load on first use."""
 
-import lazy_loader
+lazy from tabrl.experiments.api import sweep
+lazy from tabrl.experiments.result import Sweep
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Sweep", "sweep"]

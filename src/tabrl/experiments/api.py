@@ -1,7 +1,5 @@
 """`sweep`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
@@ -24,6 +22,8 @@ from tabrl.training.api import check_order, unpacked
 from tabrl.training.attending import Report, ctrl_c_sets, progress_bar
 from tabrl.training.engine import worker_count
 from tabrl.training.statistics import Measure
+lazy from tabrl.experiments.cluster import workers_of
+lazy from tabrl.experiments.page import figure_png, write_page
 
 FRESH = 1_000_000_000  # the number of the first fresh run, far beyond those of any sweep
 
@@ -75,8 +75,6 @@ def _overridden(in_file: dict[str, Any], given: dict[str, Any]) -> dict[str, Any
 def _crew(settings: Sequence[Setting], workers: int, cluster: Any) -> AbstractContextManager[Crew]:
     if cluster is None:
         return threads(settings, workers)
-    from tabrl.experiments.cluster import workers_of
-
     return workers_of(cluster, settings)
 
 
@@ -91,15 +89,13 @@ def _contests(collector: Collector, measure: Measure, progress: bool | Report) -
         if all(sample.problem for sample in samples):
             raise InputError(str(samples[0].problem))
         rankings = rank(samples, measure)
-        finalists = [setting for ranking in rankings for setting in ranking.finalists]
+        finalists = [*ranking.finalists for ranking in rankings]
         with progress_bar("fresh seeds", progress is True) as report:
             fresh = {sample.setting: Row(sample, measure) for sample in collector.collect(finalists, FRESH, report)}
     return [Contest(ranking, [fresh[setting] for setting in ranking.finalists]) for ranking in rankings]
 
 
 def _write_reports(result: Sweep, folder: Folder) -> None:
-    from tabrl.experiments.page import figure_png, write_page
-
     png = figure_png(result)
     with folder.writing(FIGURE) as path, replacing(path) as file:
         file.write(png)

@@ -1,7 +1,5 @@
 """Doing a sweep's work on a Dask cluster. Everything goes over the network: no disk need be shared."""
 
-from __future__ import annotations
-
 import io
 import logging
 import marshal

@@ -1,7 +1,5 @@
 """Getting the runs that are wanted: from the folder where it has them, and otherwise by training."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass

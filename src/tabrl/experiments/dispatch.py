@@ -1,7 +1,5 @@
 """Handing pieces of work to threads or a cluster, and taking back the results as they come."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, wait
@@ -101,7 +99,7 @@ def threads(settings: Sequence[Setting], workers: int) -> Iterator[Crew]:
             thread.join()
 
 
-def carry_out(pieces: Sequence[Piece], crew: Crew, stop: Event) -> Generator[list[Done], None, None]:
+def carry_out(pieces: Sequence[Piece], crew: Crew, stop: Event) -> Generator[list[Done]]:
     """The pieces that each moment brings, if any. Once `stop` is set, it gives what was finished by then, and ends.
 
     A task is as many pieces as take about `TASK_SECONDS`. One that turns out slower hands back those it did not reach.
@@ -127,7 +125,7 @@ def carry_out(pieces: Sequence[Piece], crew: Crew, stop: Event) -> Generator[lis
     finally:
         last = crew.call_off(list(running)) if running else []
     if last:
-        yield [each for done, _ in crew.gather(last) for each in done]
+        yield [*done for done, _ in crew.gather(last)]
 
 
 def _all_ready(finished: SimpleQueue[Any]) -> list[Any]:

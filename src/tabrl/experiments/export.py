@@ -15,8 +15,8 @@ WITH_REGRET = ("regret", "optimal", "loops")
 
 def write_runs(rows: Sequence[Row], path: PathLike) -> None:
     """A row for each run: its setting, its number, and its figures. A cell that does not apply is empty."""
-    options = list(dict.fromkeys(name for row in rows for name in row.setting.parameters))
-    of_worlds = list(dict.fromkeys(name for row in rows for name in row.setting.place.parameters))
+    options = list(dict.fromkeys(*row.setting.parameters for row in rows))
+    of_worlds = list(dict.fromkeys(*row.setting.place.parameters for row in rows))
     fields = [name for name in RUN.names or () if any(_applies(row, name) for row in rows)]
     taken = {"world", "agent", "seed", "run", *fields}
     titles = [f"world_{name}" if name in {*taken, *options} else name for name in of_worlds]

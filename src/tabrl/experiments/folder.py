@@ -8,8 +8,6 @@ Format 1:
 A file of work is written once, whole, and never changed. The other files are reports, made afresh from these.
 """
 
-from __future__ import annotations
-
 import json
 import platform
 import uuid
@@ -37,7 +35,7 @@ ELSEWHERE = "Choose another folder"
 # Digests of built-in rules whose files have since been rewritten, in the same version and to give the same runs
 REWRITTEN = {"d8815d455e3006f10a979955", "4855a74564a188551c7f5661"}  # double-q, off-policy-mc
 
-Saved = tuple[str, int, Records]  # a setting's key, the first run's number, and the records from there on
+type Saved = tuple[str, int, Records]  # a setting's key, the first run's number, and the records from there on
 
 
 def current_versions() -> dict[str, str]:
@@ -88,7 +86,7 @@ class Folder:
             try:
                 with file.open("rb") as stream, np.load(stream, allow_pickle=False) as archive:
                     pieces, runs = archive["pieces"], archive["runs"]
-            except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            except OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile:
                 continue
             for (key, first_run, count), end in zip(pieces.tolist(), pieces["runs"].cumsum(), strict=True):
                 yield key.decode(), first_run, runs[end - count : end]
@@ -172,7 +170,7 @@ def _contrast(held: dict[str, Any], wanted: dict[str, Any]) -> str:
     """The options in which they have no value in common, in words."""
     sides = _ungraded(held).values(), _ungraded(wanted).values()
     contrasts = []
-    for name in dict.fromkeys(name for side in sides for each in side for name in each):
+    for name in dict.fromkeys(*each for side in sides for each in side):
         theirs, ours = (sorted({str(each.get(name, "unset")) for each in side}) for side in sides)
         if name != "rule" and set(theirs).isdisjoint(ours):
             contrasts.append(f"{name} {','.join(theirs[:3])} (not {','.join(ours[:3])})")

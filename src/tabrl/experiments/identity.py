@@ -12,6 +12,7 @@ from tabrl.kernel.fingerprint import fingerprint, is_library, reached
 from tabrl.model import MDP
 from tabrl.training.setup import Setup
 from tabrl.worlds import BlackBox, World
+lazy from tabrl.worlds.gym.copies import layers
 
 DYNAMICS = ("first", "probability", "next_state", "reward", "terminated", "start", "noise", "hazard")
 
@@ -50,8 +51,6 @@ def _of_arrays(*arrays: Any) -> str:
 
 def _of_environment(world: BlackBox) -> str:
     """There is no model to go by, so it goes by the environment's own code and attributes, and how it is observed."""
-    from tabrl.worlds.gym.copies import layers
-
     env, parts = world.make(), list[Any]([repr(world.axes), world.action_offset, world.recipe])
     for layer in layers(env):
         classes = [cls for cls in type(layer).__mro__ if not _is_packaged(cls)]

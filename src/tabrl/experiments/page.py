@@ -1,7 +1,5 @@
 """A sweep's report as one HTML file."""
 
-from __future__ import annotations
-
 import base64
 import io
 import math

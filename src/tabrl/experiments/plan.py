@@ -1,7 +1,5 @@
 """Turning a request into its settings, each checked before any work is done."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -93,7 +91,7 @@ def plan(request: Request) -> tuple[list[Setting], Measure]:
     counts = (sum(map(_count, grids)) for grids in (world_grids, [each.grid for each in candidates]))
     if (count := math.prod(counts)) > MOST_SETTINGS:
         raise InputError(f"This sweep has {count:,} settings, and the most is {MOST_SETTINGS:,}. Try fewer values.")
-    places = [place for entry, grid in zip(request.worlds, world_grids, strict=True) for place in _places(entry, grid)]
+    places = [*_places(entry, grid) for entry, grid in zip(request.worlds, world_grids, strict=True)]
     measure = _measure(request.rank_by, candidates, places)
 
     settings: dict[tuple[str, str], Setting] = {}

@@ -1,7 +1,5 @@
 """Sensitivity curves and heat maps."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
@@ -28,9 +26,9 @@ from tabrl.views.figures import check_kind, new_figure
 from tabrl.views.fonts import add_fallback_fonts
 from tabrl.words import number
 
-Panel = Callable[[Axes], None]
-Lines = dict[str, dict[Any, Row]]  # for each agent, its best setting at each value
-Styles = dict[str, dict[str, Any]]  # by agent
+type Panel = Callable[[Axes], None]
+type Lines = dict[str, dict[Any, Row]]  # for each agent, its best setting at each value
+type Styles = dict[str, dict[str, Any]]  # by agent
 
 # In inches. Matplotlib's own layout would draw everything twice, which takes as long as many settings do.
 WIDE, TALL, LEFT, RIGHT, TOP, BOTTOM = 6.0, 4.0, 1.1, 0.45, 0.5, 0.75
@@ -46,7 +44,7 @@ PLAIN: Any = {"text.parse_math": False, "font.size": 9, "axes.titlesize": 10, "a
 
 
 def plot(rankings: Sequence[Ranking], figure: Figure | None) -> Figure:
-    rows = [row for ranking in rankings for row in ranking.rows]
+    rows = [*ranking.rows for ranking in rankings]
     styles = {agent: _style(at) for at, agent in enumerate(sorted(best_of_each(rows)))}
     every = list(_panels(rankings, styles))
     panels = every[:MOST_PANELS]
@@ -144,7 +142,7 @@ def _widest_pair(rows: Sequence[Row]) -> tuple[str, str] | None:
 
 
 def _curves(lines: Lines, styles: Styles, title: str, option: str, ax: Axes) -> None:
-    values = _in_order(value for line in lines.values() for value in line)
+    values = _in_order(*line for line in lines.values())
     scale = _scale_for(values)
     places = {value: value if scale else at for at, value in enumerate(values)}
     for agent, line in lines.items():
@@ -157,7 +155,7 @@ def _curves(lines: Lines, styles: Styles, title: str, option: str, ax: Axes) -> 
         ax.plot(x[failed], mean[failed], linestyle="", markerfacecolor=colours.PAPER, zorder=3, **style)
     ax.set_xscale(scale or "linear")
     _label(ax.xaxis, list(places.values()), values)
-    rows = [row for line in lines.values() for row in line.values()]
+    rows = [*line.values() for line in lines.values()]
     _scale_figures(ax, [row.mean.mean for row in rows if row.failed < row.runs])
     measure = rows[0].measure
     ax.set(

@@ -1,7 +1,5 @@
 """Putting settings in order, and saying which of them could be as good as the best."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -62,7 +60,7 @@ class Row:
     def standing(self) -> tuple[float, ...]:
         """A key that sorts the best first. Online return settles ties, such as among those with no regret."""
         measures = dict.fromkeys((self.measure, ONLINE_RETURN))
-        return tuple(part for each in measures for part in statistics.standing(each.merits(self.figures(each))))
+        return tuple(*statistics.standing(each.merits(self.figures(each))) for each in measures)
 
     @property
     def has_regret(self) -> bool:

@@ -1,7 +1,5 @@
 """A sweep in words and tables, for the terminal and the page: the answer first."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -18,7 +16,7 @@ from tabrl.training.settings import shared_options
 from tabrl.training.statistics import Difference, Measure
 from tabrl.words import many, number
 
-Columns = dict[str, Callable[[Row], str | None]]  # by title; None where it does not apply
+type Columns = dict[str, Callable[[Row], str | None]]  # by title; None where it does not apply
 
 ROWS_SHOWN = 12  # on the terminal, shared among the worlds; each agent's best is shown besides
 FEWEST_ROWS = 3
@@ -77,7 +75,7 @@ def set_up(ranking: Ranking) -> str:
 
 def columns(ranking: Ranking) -> Columns:
     places = {row: str(place) for place, row in enumerate(ranking.rows, 1)}
-    options = dict.fromkeys(name for row in ranking.rows for name in row.setting.parameters)
+    options = dict.fromkeys(*row.setting.parameters for row in ranking.rows)
 
     def option(name: str) -> Callable[[Row], str | None]:
         return lambda row: written(row.setting.parameters[name], digits=6) if name in row.setting.parameters else None
@@ -133,7 +131,7 @@ def notes(ranking: Ranking) -> Iterator[str]:
 def legend(sweep: Sweep) -> str:
     """How to read the tables, as far as they need it."""
     words = ["± is a 95% interval."]
-    rows = [*sweep.rows, *(row for contest in sweep.contests for row in contest.fresh)]
+    rows = [*sweep.rows, *(*contest.fresh for contest in sweep.contests)]
     if any(row.mean.lopsided for row in rows):
         words.append("So is a range in brackets, for a mean that a few extreme runs sway.")
     if any(contest.ranking.differences for contest in sweep.contests):

@@ -1,7 +1,5 @@
 """What a sweep was asked to do, whether in Python, on the command line or in a TOML file."""
 
-from __future__ import annotations
-
 import json
 import os
 import tomllib
@@ -19,7 +17,7 @@ from tabrl.training.settings import TABLES
 from tabrl.words import keyword
 from tabrl.worlds.reading import read_text
 
-Grid = dict[str, list[Any]]  # each option, with the values to try
+type Grid = dict[str, list[Any]]  # each option, with the values to try
 
 NOT_SWEPT = ("runs", "seed", "first_run")
 EXAMPLE = 'worlds = ["cliff"] and agents = ["q-learning", "sarsa"]'

@@ -1,12 +1,13 @@
 """What a sweep gives back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
+lazy from rich.console import RenderableType
 
 from tabrl import views
 from tabrl.errors import unknown
@@ -14,10 +15,10 @@ from tabrl.experiments.ranking import Ranking, Row
 from tabrl.experiments.request import Request
 from tabrl.files import PathLike
 from tabrl.training.statistics import Difference, Measure, leader_against_rest
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from rich.console import RenderableType
+lazy from tabrl.experiments.export import write_runs
+lazy from tabrl.experiments.page import figure_png, write_page
+lazy from tabrl.experiments.plots import plot
+lazy from tabrl.experiments.report import report
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Sweep:
     @property
     def rows(self) -> list[Row]:
         """Every setting: world by world, best first."""
-        return [row for contest in self.contests for row in contest.ranking.rows]
+        return [*contest.ranking.rows for contest in self.contests]
 
     @property
     def winners(self) -> dict[str, Row]:
@@ -63,7 +64,7 @@ class Sweep:
         return {
             "rank_by": self.measure.name,
             "fresh": [contest.to_dict() for contest in self.contests],
-            "settings": [entry for contest in self.contests for entry in _entries(contest.ranking)],
+            "settings": [*_entries(contest.ranking) for contest in self.contests],
             "versions": self.versions,
         }
 
@@ -72,8 +73,6 @@ class Sweep:
 
         world: draw only this one, named as in `winners`.
         """
-        from tabrl.experiments.plots import plot
-
         rankings = {contest.ranking.title: contest.ranking for contest in self.contests}
         if world is not None and world not in rankings:
             raise unknown("world", world, rankings)
@@ -81,19 +80,13 @@ class Sweep:
 
     def to_csv(self, path: PathLike) -> None:
         """Write a row for each run."""
-        from tabrl.experiments.export import write_runs
-
         write_runs(self.rows, path)
 
     def to_html(self, path: PathLike) -> None:
         """Write a report that needs no other file, with the settings and versions that repeat the sweep."""
-        from tabrl.experiments.page import figure_png, write_page
-
         write_page(self, figure_png(self), path)
 
     def __rich__(self) -> RenderableType:
-        from tabrl.experiments.report import report
-
         return report(self)
 
     def __str__(self) -> str:

@@ -1,7 +1,5 @@
 """The unit of work: some runs of one setting, trained, graded, and boiled down to a record for each."""
 
-from __future__ import annotations
-
 import sys
 import time
 import traceback
@@ -133,4 +131,4 @@ def _steps_to_optimal(result: Result) -> Floats:
     optimal = np.column_stack([gradings["optimal"], result.optimal])
     steps = np.column_stack([gradings["steps"], result.steps])
     stays = np.logical_and.accumulate(optimal[:, ::-1], axis=1)[:, ::-1]
-    return np.where(stays, steps, np.inf).min(axis=1)  # type: ignore[no-any-return]
+    return np.where(stays, steps, np.inf).min(axis=1)

@@ -16,10 +16,11 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
 from numba.extending import intrinsic, lower_builtin, type_callable
+lazy from numba.np.arrayobj import make_array_flat_cls
 
 from tabrl.kernel.pipeline import HelperCompiler
 
-Check = tuple[Any, list[Any], str]  # a checker, the variables that it takes, and what to say if it fails
+type Check = tuple[Any, list[Any], str]  # a checker, the variables that it takes, and what to say if it fails
 
 OUT_OF_RANGE = "an index is negative or past the end of its table"
 NO_LINE = -1  # of the copies that Numba adds
@@ -61,7 +62,7 @@ class _InsertChecks(FunctionPass):  # type: ignore[misc]
                 yield ir.Assign(ir.Const(True, statement.loc), is_set[statement.target.name], statement.loc)
 
         for block in blocks.values():
-            block.body = [new for old in block.body for new in with_checks(old)]
+            block.body = [*with_checks(old) for old in block.body]
         entry.body[:0] = [ir.Assign(ir.Const(False, entry.loc), flag, entry.loc) for flag in is_set.values()]
         state.func_ir._definitions = build_definitions(blocks)
         IRProcessing().run_pass(state)
@@ -80,7 +81,7 @@ def _perhaps_unset(blocks: dict[int, Any]) -> set[str]:
 
 
 def _comprehension_lines(code: CodeType) -> Iterator[int | None]:
-    """Since Python 3.12, a comprehension first copies its own variable aside, whether that is set or not."""
+    """A comprehension first copies its own variable aside, whether that is set or not."""
     for instruction in dis.get_instructions(code):
         if instruction.opname == "LOAD_FAST_AND_CLEAR" and instruction.positions:
             yield instruction.positions.lineno
@@ -163,8 +164,6 @@ def _check_index(typing_context: Any, container: Any, index: Any, slip: Any) -> 
 
 def _shape(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.NumpyFlatType):
-        from numba.np.arrayobj import make_array_flat_cls  # slow to import, and needed only for compiling
-
         array = make_array_flat_cls(kind)(context, builder, value).array
         return [context.make_array(kind.array_type)(context, builder, array).nitems]
     if isinstance(kind, types.Array):

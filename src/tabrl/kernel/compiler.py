@@ -6,7 +6,7 @@ Compiled code allocates nothing and counts no references: it fills arrays that i
 import inspect
 from collections.abc import Callable, Mapping
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -16,9 +16,6 @@ from numba.extending import overload, register_jitable
 from tabrl.kernel.bounds import CheckingCompiler
 from tabrl.kernel.cache import DiskCache
 from tabrl.kernel.pipeline import HelperCompiler, KernelCompiler
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Class = TypeVar("Class", bound=type)
 
 OPTIONS = {"error_model": "numpy", "_nrt": False}
 INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": HelperCompiler}
@@ -31,7 +28,7 @@ _arities: dict[str, int] = {}
 _compilable: set[object] = set()
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     if numba.config.DISABLE_JIT:
         return function
@@ -40,17 +37,17 @@ def kernel(function: Function) -> Function:
     return cast("Function", dispatcher)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Let kernels call a function, at no cost for the call."""
     return _register(function, INLINED)
 
 
-def checked(function: Function, **options: object) -> Function:
+def checked[Function: Callable[..., Any]](function: Function, **options: object) -> Function:
     """Like `inline`, for code that users write or call: an index out of range raises `SlipError`."""
     return _register(function, {**CHECKED, **options})
 
 
-def pasted(function: Function) -> Function:
+def pasted[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `inline`, but its body is pasted into each caller. Numba cannot return a tuple that holds a record."""
     return _register(function, {**INLINED, "inline": "always"})
 
@@ -59,13 +56,13 @@ def is_compilable(function: object) -> bool:
     return isinstance(function, FunctionType) and function in _compilable
 
 
-def _register(function: Function, options: Mapping[str, object]) -> Function:
+def _register[Function: Callable[..., Any]](function: Function, options: Mapping[str, object]) -> Function:
     register_jitable(**options)(function)
     _compilable.add(function)
     return function
 
 
-def methods(cls: Class) -> Class:
+def methods[Class: type](cls: Class) -> Class:
     """Let kernels call the methods of a named tuple. Which class's method runs is settled when compiling.
 
     They are `checked`. Methods of one name, in any class, take the same number of arguments.

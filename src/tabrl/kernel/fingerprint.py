@@ -50,7 +50,7 @@ def _source(code: CodeType) -> str:
     """Without its comments and layout."""
     try:
         return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(code))))
-    except (OSError, SyntaxError):  # it was typed at a prompt, or is a lambda inside a longer statement
+    except OSError, SyntaxError:  # it was typed at a prompt, or is a lambda inside a longer statement
         return ""
 
 
@@ -74,7 +74,7 @@ def reached(*things: object, skip: Callable[[object], bool] | None = None) -> It
 
 def names_in(code: CodeType) -> list[str]:
     """The globals and attributes that code mentions, in nested functions too."""
-    nested = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in names_in(constant))
+    nested = (*names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
     return list(dict.fromkeys([*code.co_names, *nested]))
 
 

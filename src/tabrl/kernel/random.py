@@ -7,8 +7,8 @@ import numpy as np
 
 from tabrl.kernel.compiler import inline, signed
 
-Stream = Any  # a record with a uint64 field named `stream`
-Bits = Any  # 64 random bits, or an array of such
+type Stream = Any  # a record with a uint64 field named `stream`
+type Bits = Any  # 64 random bits, or an array of such
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 LOW_HALF = np.uint64(0xFFFFFFFF)

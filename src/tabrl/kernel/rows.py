@@ -11,7 +11,7 @@ import numpy as np
 
 from tabrl.kernel.compiler import checked, inline
 
-Row = Any
+type Row = Any
 SHORT = 12
 BLOCK = 16
 

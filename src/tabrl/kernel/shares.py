@@ -1,19 +1,16 @@
 """One run's share of arrays that are kept for many runs at once."""
 
 import operator
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-Class = TypeVar("Class", bound=type)
-Tree = TypeVar("Tree")
-
 _for_each_copy: set[type] = set()
 
 
-def for_each_copy(cls: Class) -> Class:
+def for_each_copy[Class: type](cls: Class) -> Class:
     """Mark a named tuple whose arrays have an axis for the copies of the world, after the axis for the runs."""
     _for_each_copy.add(cls)
     return cls
@@ -23,7 +20,7 @@ def is_for_each_copy(cls: type) -> bool:
     return cls in _for_each_copy
 
 
-def share(tree: Tree, run: int, copy: int) -> Tree:
+def share[Tree](tree: Tree, run: int, copy: int) -> Tree:
     """The same nest of tuples, with each array replaced by the run's part of it. Numbers pass through."""
     return _share(tree, (run,), (run, copy))  # type: ignore[no-any-return]
 

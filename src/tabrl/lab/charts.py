@@ -1,7 +1,5 @@
 """Paints a `views.Chart` with ECharts."""
 
-from __future__ import annotations
-
 from itertools import cycle
 from typing import Any
 
@@ -39,7 +37,7 @@ class Plot:
             [(name, "solid", colour) for name, _, colour in curves if len(curves) > 1]
             + [(f"{name}: {number(level)}", dash, colours.INK) for (name, level), dash in levels]
         )
-        series = [each for name, curve, colour in curves for each in (_band(curve, colour), _line(name, curve, colour))]
+        series = [*(_band(curve, colour), _line(name, curve, colour)) for name, curve, colour in curves]
         lines = [{"yAxis": level, "lineStyle": {**LEVEL, "type": DASHES[dash]}} for (_, level), dash in levels]
         marks = {"data": lines, "symbol": "none", "silent": True, "label": {"show": False}, "precision": 6}
         self._chart.props["options"] = {

@@ -1,7 +1,5 @@
 """The bar of settings. Its worlds, agents and their options come from the catalogues."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from enum import IntEnum
 from typing import Any

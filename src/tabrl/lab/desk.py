@@ -1,7 +1,5 @@
 """What the parts of one page share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

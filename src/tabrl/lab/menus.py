@@ -1,7 +1,5 @@
 """The buttons at the top right: repeat, load, download and keys."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """One page of the lab. Each has a session of its own, so two never disturb each other."""
 
-from __future__ import annotations
-
 import time
 from contextlib import suppress
 from importlib.resources import files

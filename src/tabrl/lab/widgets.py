@@ -1,10 +1,8 @@
 """Small widgets that several tabs use. Whatever comes from a world file goes through a label, so it stays text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from nicegui import ui
 from nicegui.elements.mixins.value_element import ValueElement
@@ -13,9 +11,6 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from tabrl import views
-
-Element = TypeVar("Element", bound=ui.element)
-Control = TypeVar("Control", bound=ValueElement[Any])
 
 USUAL_TEXT = 14  # pixels; pictures are drawn for text of this size, and grow with it
 FIELD = "dense outlined hide-bottom-space"
@@ -26,7 +21,7 @@ def box(classes: str = "", name: str | None = None) -> ui.element:
     return named(ui.element().classes(classes), name)
 
 
-def named(element: Element, name: str | None) -> Element:
+def named[Element: ui.element](element: Element, name: str | None) -> Element:
     if name:
         element.props["data-name"] = name
     return element
@@ -41,7 +36,7 @@ def button(text: str, icon: str | None, action: Callable[..., object] | None, hi
     return made
 
 
-def on_edit(element: Control, change: Callable[[Any], object]) -> Control:
+def on_edit[Control: ValueElement[Any]](element: Control, change: Callable[[Any], object]) -> Control:
     """Call back when the user changes a control, and not when the page sets it."""
     element.on_value_change(lambda event: getattr(element, "following", False) or change(event.value))
     return element

@@ -1,19 +1,15 @@
 """Does a page's work off the event loop, one piece at a time, so that the page never freezes."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event
-from typing import TypeVar
 
 from tabrl.errors import InputError
 from tabrl.training import Interrupted
 
-Change = Callable[[], object]
-Made = TypeVar("Made")
+type Change = Callable[[], object]
 
 MOST_WAITING = 500
 
@@ -55,7 +51,7 @@ class Worker:
                     await draw()
             self.idle = not self._waiting
 
-    async def attempt(self, work: Callable[[], Made]) -> Made | None:
+    async def attempt[Made](self, work: Callable[[], Made]) -> Made | None:
         """What the work gives; None if it was stopped or failed."""
 
         def until_stopped() -> Made | None:

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
-Records = Any  # a record array: its fields are attributes, which no checker can follow
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Records = Any  # a record array: its fields are attributes, which no checker can follow
 
 
 def hand_over(array: NDArray[Any]) -> NDArray[Any]:

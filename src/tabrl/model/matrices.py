@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
 
 from tabrl.errors import InputError, unknown
 from tabrl.model.arrays import Floats, Ints, hand_over, offsets, owners
@@ -16,7 +17,7 @@ from tabrl.model.transitions import entering_an_end, start_distribution, state_c
 
 SHAPES = {"ASS": "(actions, states, states)", "SAS": "(states, actions, states)"}
 
-Stack = Any  # a dense (states, actions, states) array, or a sparse one with a row for each state and action
+type Stack = Any  # a dense (states, actions, states) array, or a sparse one with a row for each state and action
 
 
 def read_matrices(P: Any, R: Any, start: Any, axes: str, terminal: Any, state_names: Sequence[str]) -> dict[str, Any]:
@@ -46,8 +47,6 @@ def read_matrices(P: Any, R: Any, start: Any, axes: str, terminal: Any, state_na
 
 def from_pairs(P: Any, R: Any, states: Any, actions: Any) -> tuple[Stack, Floats]:
     """QuantEcon's form, in which P and R have a row for each listed pair, as `axes="SAS"` wants them."""
-    from scipy import sparse
-
     rows, R = P if _is_sparse(P) else _dense("P", P), _dense("R", R)
     states, actions = _dense("s_indices", states), _dense("a_indices", actions)
     if rows.ndim != 2 or not 0 < R.size == rows.shape[0] or not R.shape == states.shape == actions.shape == (R.size,):
@@ -56,7 +55,7 @@ def from_pairs(P: Any, R: Any, states: Any, actions: Any) -> tuple[Stack, Floats
     check_size("P", n_states, n_actions)
     try:
         pairs = np.ravel_multi_index((states, actions), (n_states, n_actions))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"s_indices and a_indices must be whole numbers from 0, with states below {n_states:,}."
         ) from None
@@ -79,7 +78,7 @@ def _dense(name: str, given: Any) -> Any:
     try:
         array = np.asarray(given)
         return array if array.dtype.kind in "biuf" else np.array(array.tolist(), np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be an array of numbers with rows of equal length, not {brief(given)}.") from None
 
 
@@ -106,8 +105,6 @@ def _stacked(name: str, given: Any, axes: str) -> Stack:
 
 def _interleaved(name: str, matrices: list[Any]) -> Stack:
     """One sparse matrix from one for each action."""
-    from scipy import sparse
-
     matrices = list(map(sparse.csr_array, matrices))
     n_states, n_actions = matrices[0].shape[0], len(matrices)
     check_size(name, n_states, n_actions, sum(matrix.nnz for matrix in matrices))

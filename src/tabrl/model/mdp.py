@@ -1,7 +1,5 @@
 """A finite Markov decision process, as flat arrays of outcomes."""
 
-from __future__ import annotations
-
 import copy
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property
@@ -17,6 +15,7 @@ from tabrl.model.observations import Encoder, counting_encoder, position_name
 from tabrl.model.source import Source
 from tabrl.model.tables import read_table
 from tabrl.model.validation import ARRAY_TYPES, validate, validate_details
+lazy from tabrl import views
 
 CONTINUING_CAP = 1_000
 EPISODIC_CAP = 10_000
@@ -166,8 +165,6 @@ class MDP:
         return self.action_names[action] if self.action_names else str(action)
 
     def _repr_svg_(self) -> str:
-        from tabrl import views
-
         return views.to_svg(views.picture(self))
 
     def __repr__(self) -> str:

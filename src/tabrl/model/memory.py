@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from tabrl.model.mdp import MDP
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 MOST_ANSWERS = 8  # for each function and world
 
 
-def remembered(function: Function) -> Function:
+def remembered[Function: Callable[..., Any]](function: Function) -> Function:
     """Cache `function(world, *arguments)`. Its answers are shared, so nobody may change them.
 
     An answer must not refer to the world, which would keep both alive for good.

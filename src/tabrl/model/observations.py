@@ -9,7 +9,7 @@ import numpy as np
 from tabrl.errors import InputError
 from tabrl.model.checks import brief
 
-Encoder = Callable[[Any], int]
+type Encoder = Callable[[Any], int]
 
 
 def counting_encoder(name: str, shape: tuple[int, ...], starts: tuple[int, ...] = ()) -> Encoder:
@@ -27,7 +27,7 @@ def counting_encoder(name: str, shape: tuple[int, ...], starts: tuple[int, ...] 
                 state = state * size + offset
             else:
                 return state
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         raise outside(name, observation, f"integers, {ranges}")
 

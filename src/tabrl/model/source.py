@@ -1,7 +1,5 @@
 """The words that made a world, so that a command can be written to make it again."""
 
-from __future__ import annotations
-
 import ast
 import os
 from collections.abc import Mapping
@@ -32,7 +30,7 @@ class Source(NamedTuple):
         try:
             name, options = ast.literal_eval(text or "")
             return cls(str(name), dict(options)) if all(map(str.isidentifier, options)) else None
-        except (ValueError, SyntaxError, TypeError):
+        except ValueError, SyntaxError, TypeError:
             return None
 
     def written(self) -> str:

@@ -14,7 +14,7 @@ from tabrl.model.transitions import arrange, entering_an_end, state_called
 
 OUTCOME = "(probability, next state, reward, terminated)"
 
-Listing = tuple[Any, Any, Any]  # the keys of a state and an action, and their outcomes
+type Listing = tuple[Any, Any, Any]  # the keys of a state and an action, and their outcomes
 
 
 def read_table(P: Any, start: Any, state_names: Sequence[str]) -> dict[str, Any]:
@@ -72,7 +72,7 @@ def _columns(listings: list[Listing], named_states: dict[Any, int] | None) -> Fl
     """Probability, next state, reward and terminated, as four rows."""
     if not named_states:
         try:
-            table = np.array([outcome for _, _, outcomes in listings for outcome in outcomes])
+            table = np.array([*outcomes for _, _, outcomes in listings])
             if table.shape[1:] == (4,) and table.dtype.kind in "biuf":
                 return table.astype(np.float64, copy=False).T
         except ValueError:
@@ -90,7 +90,7 @@ def _checked_outcome(where: str, outcome: Any, named_states: dict[Any, int] | No
     if len(parts) == 4 and named_states:
         try:
             parts[1] = named_states[parts[1]]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise InputError(
                 f"{where}: P has no state {brief(parts[1])}. Check its spelling or, for an end, give it the entry {{}}."
             ) from None

@@ -1,11 +1,9 @@
 """The checks that let compiled code trust a model. They also put each field in its one standard form."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +13,7 @@ from tabrl.model.arrays import Bools, Floats, hand_over, is_handed_over, offsets
 from tabrl.model.checks import brief, discount, time_limit, whole
 from tabrl.model.layout import Layout
 from tabrl.model.limits import MAX_REWARD, check_size
-
-if TYPE_CHECKING:
-    from tabrl.model.mdp import MDP
+lazy from tabrl.model.mdp import MDP
 
 OUTCOME_TYPES = {
     "probability": np.float64,

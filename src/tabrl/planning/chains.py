@@ -6,6 +6,7 @@ from tabrl.errors import InputError
 from tabrl.model.arrays import Floats, Ints
 from tabrl.planning.dynamics import Dynamics
 from tabrl.planning.elimination import PATIENT, Worth, eliminate
+lazy from tabrl.planning.sparse import sparse_worth
 
 
 def worth_of_each(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
@@ -17,8 +18,6 @@ def worth_of_each(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
 
 
 def _entangled_worth(dynamics: Dynamics, chances: Floats, roots: Ints) -> Worth:
-    from tabrl.planning.sparse import sparse_worth  # SciPy is slow to import, and small worlds never need it
-
     try:
         return sparse_worth(dynamics, chances, roots)
     except FloatingPointError:

@@ -35,7 +35,7 @@ class Worth(NamedTuple):
     sizes: Floats  # the values if every reward counted as positive: the scale of their rounding errors
     loops: Bools  # whether the episode can go on forever
 
-    def at(self, states: Ints) -> "Worth":
+    def at(self, states: Ints) -> Worth:
         # Indexing would lay the result out by columns, and then a run's sum would depend on how many runs there are.
         return Worth(self.values.take(states, -1), self.sizes.take(states, -1), self.loops.take(states, -1))
 

@@ -1,13 +1,14 @@
 """What there is to know about a world before training on it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from rich.console import Group, RenderableType
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from tabrl import views, worlds
 from tabrl.model import MDP, Cell
@@ -17,9 +18,7 @@ from tabrl.planning.dynamics import is_deterministic, sample_of
 from tabrl.planning.graph import NO_GOAL, can_end, possible_outcomes, reachable
 from tabrl.planning.policies import policy_table
 from tabrl.words import many
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+lazy from tabrl.planning.report import score_in_words
 
 MOST_LISTED = 12
 
@@ -52,10 +51,6 @@ class Facts:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "world"}
 
     def __rich__(self) -> RenderableType:
-        from rich.console import Group
-        from rich.table import Table
-        from rich.text import Text
-
         table = Table.grid(padding=(0, 2))
         table.add_column(style="bold", no_wrap=True)
         for topic, words in self._lines():
@@ -71,8 +66,6 @@ class Facts:
         return views.plain_text(self)
 
     def _lines(self) -> Iterator[tuple[str, str]]:
-        from tabrl.planning.report import score_in_words
-
         world = self.world
         yield "states", self.numbering
         if self.starts:

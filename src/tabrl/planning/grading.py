@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +27,6 @@ from tabrl.planning.scoring import SCORE_EFFORT, score
 from tabrl.planning.solution import Solution
 from tabrl.planning.solver import exact_solution
 from tabrl.worlds import model_of
-
-Part = TypeVar("Part")
 
 OUTCOMES_PER_BATCH = 100_000  # small enough to stay in the processor's cache, and for Ctrl-C to be heard
 FLOW_SWEEPS = 50  # passes over the model; past that, solving a policy's equations is the better bet
@@ -169,7 +167,9 @@ def _discount_hides_rewards(problem: Problem) -> bool:
     return 0 < dynamics.gamma < 0.99 and bool((rewards > 0).any())
 
 
-def _in_batches(work: Callable[[Floats, Event], Part], world: MDP, tables: Floats, workers: int | None) -> list[Part]:
+def _in_batches[Part](
+    work: Callable[[Floats, Event], Part], world: MDP, tables: Floats, workers: int | None
+) -> list[Part]:
     workers = available_cores() if workers is None else whole("workers", workers, 1)
     size = 1 + OUTCOMES_PER_BATCH // len(world.reward)
     batches = [tables[begin : begin + size] for begin in range(0, max(len(tables), 1), size)]

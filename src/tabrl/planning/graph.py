@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
 
 from tabrl.model import MDP
 from tabrl.model.arrays import Bools, Floats, Ints
@@ -79,8 +80,6 @@ def endless_states(world: MDP, taken: Bools) -> tuple[Bools, Bools]:
 
 def recurrent_state(dynamics: Dynamics, taken: Bools, among: Bools) -> int:
     """A state to which the actions taken keep returning, without ever leaving `among`."""
-    from scipy import sparse
-
     pairs, successors = onward(dynamics)
     used = taken.ravel()[pairs]
     source, target = pairs[used] // dynamics.n_actions, successors[used]

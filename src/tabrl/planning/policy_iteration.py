@@ -45,7 +45,7 @@ class Attempt(NamedTuple):
     worth: Worth
 
 
-Watcher = Callable[[Attempt], None]
+type Watcher = Callable[[Attempt], None]
 
 
 def _ignore(stage: Attempt) -> None:

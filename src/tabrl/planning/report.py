@@ -1,15 +1,14 @@
 """A solution in words and pictures."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
+lazy from matplotlib.figure import Figure
 
 from tabrl import views
 from tabrl.model import MDP
@@ -17,11 +16,7 @@ from tabrl.planning.graph import NO_GOAL, can_end, reachable
 from tabrl.planning.policies import following
 from tabrl.planning.routes import route_of
 from tabrl.words import many, precise
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from tabrl.planning.solution import Solution
+lazy from tabrl.planning.solution import Solution
 
 MOST_ROWS = 12
 MOST_CELLS_WITH_NUMBERS = 150

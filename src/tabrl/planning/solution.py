@@ -1,12 +1,13 @@
 """What `solve` returns."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
+lazy from rich.console import RenderableType
 
 from tabrl import views
 from tabrl.model import MDP
@@ -14,10 +15,7 @@ from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning.dynamics import at_start
 from tabrl.planning.history import Sweep
 from tabrl.planning.scoring import BEST_SCORE_EFFORT, best_score
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from rich.console import RenderableType
+lazy from tabrl.planning.report import picture_of, plot, report
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -75,13 +73,9 @@ class Solution:
 
     def plot(self, figure: Figure | None = None) -> Figure:
         """The values and the best actions, in a new figure of pyplot's unless an empty one is given."""
-        from tabrl.planning.report import plot
-
         return plot(self, figure)
 
     def __rich__(self) -> RenderableType:
-        from tabrl.planning.report import report
-
         return report(self, self.quick_best_score)
 
     def __str__(self) -> str:
@@ -91,8 +85,6 @@ class Solution:
         return f"<Solution of {self.world.name}: start value {self.start_value:.7g} at gamma {self.gamma:g}>"
 
     def _repr_html_(self) -> str:
-        from tabrl.planning.report import picture_of, report
-
         words = html.escape(views.plain_text(report(self, self.quick_best_score, with_map=False)))
         return f"<pre>{words}</pre>{views.to_svg(picture_of(self)) if self.world.layout else ''}"
 

@@ -10,7 +10,7 @@ from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.planning.dynamics import Dynamics
 from tabrl.planning.elimination import Worth, endless_total
 
-Matrix = Any  # a SciPy sparse array
+type Matrix = Any  # a SciPy sparse array
 
 LONGEST_EPISODE = 1e8  # in expected steps, each of which adds a rounding error
 

@@ -98,7 +98,7 @@ def untrained(setup: Setup, algorithm: Algorithm, label: str, workers: int | Non
 
 def unpacked(agents: Sequence[Any]) -> list[Any]:
     """Agents may be given one by one, or in lists."""
-    return [each for agent in agents for each in (agent if isinstance(agent, list | tuple) else [agent])]
+    return [*(agent if isinstance(agent, list | tuple) else [agent]) for agent in agents]
 
 
 def read_agent(agent: AgentLike) -> tuple[str, Algorithm, dict[str, str]]:

@@ -8,7 +8,10 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-Report = Callable[[float], None]
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+type Report = Callable[[float], None]
 
 QUIET_SECONDS = 0.7  # work that ends sooner shows no bar
 PATIENT_SECONDS = 2.0  # people press Ctrl-C several times, and that must not cost them their results
@@ -20,8 +23,6 @@ def progress_bar(title: str, progress: bool | Report) -> Iterator[Report]:
     if not isinstance(progress, bool):
         yield progress
         return
-    from rich.console import Console
-
     console = Console(stderr=True) if progress else None
     if console and console.is_jupyter:
         yield from _notebook_line(title)
@@ -29,8 +30,6 @@ def progress_bar(title: str, progress: bool | Report) -> Iterator[Report]:
     if not (console and console.is_terminal):
         yield lambda fraction: None
         return
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
     task = bar.add_task(f"{title}: compiling, just this once", total=None)

@@ -19,7 +19,7 @@ class Comparison(Shown):
     def results(self) -> list[Result]:
         return self._results
 
-    def train_on(self, *, agent: AgentLike | None = None, **options: Any) -> "Comparison":
+    def train_on(self, *, agent: AgentLike | None = None, **options: Any) -> Comparison:
         """Train each result on, as `Result.train_on` does. `agent` is your own algorithm, if one of them used it."""
         results = list(self.results)
         for i, result in enumerate(results):

@@ -1,7 +1,5 @@
 """Taking a set of runs to the end of their budget: in chunks, on threads, pausing for changes and checkpoints."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Callable, Iterator

@@ -4,20 +4,20 @@ An environment cannot be saved. So it is given a new seed now and then, and its 
 again brings it back to where a paused run left it.
 """
 
-from __future__ import annotations
-
 import ctypes
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+lazy from gymnasium import spaces, vector, wrappers
 
 from tabrl.errors import InputError
 from tabrl.kernel import methods, signed
 from tabrl.kernel.random import below, draw
 from tabrl.model.arrays import Floats
 from tabrl.worlds import BlackBox
+lazy from tabrl.worlds.gym.luck import Luck
 
 RESEED_AFTER = 2000  # steps; seeding is slow
 RESET = -1  # in a history, among the actions
@@ -60,8 +60,6 @@ class Connection:
     failure: BaseException
 
     def __init__(self, world: BlackBox, run: dict[str, Any], actors: Any) -> None:
-        from tabrl.worlds.gym.luck import Luck
-
         self.luck = Luck()  # whatever makes, resets or steps the environment does so inside `with self.luck`
         self.world, self.actions, self.kept = world, actors["action"], run["environment.history"][0]
         self.replies = run["environment.replies"][0]
@@ -150,7 +148,6 @@ class Connection:
 
 def _vector_of(world: BlackBox, copies: int) -> Any:
     """Copies whose observations are state numbers, and which the loop resets itself."""
-    from gymnasium import spaces, vector, wrappers
 
     def numbered() -> Any:
         return wrappers.TransformObservation(world.make(), world.encode, spaces.Discrete(world.n_states))

@@ -1,7 +1,5 @@
 """Putting an algorithm and its settings together into what the loop takes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import replace

@@ -94,7 +94,7 @@ class Limits(NamedTuple):
     steps: int
 
 
-Loop = Callable[[Any, Plan, Lanes, Limits, int], None]
+type Loop = Callable[[Any, Plan, Lanes, Limits, int], None]
 
 
 def loop_for(rule: Rule, traits: Traits) -> Loop:

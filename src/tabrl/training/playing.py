@@ -1,7 +1,5 @@
 """A person walks a world, and is compared with the best that can be done."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import asdict, dataclass, field
 from typing import Any

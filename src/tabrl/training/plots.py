@@ -1,9 +1,9 @@
 """The figure of a result or a comparison."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
 
 from tabrl import views
 from tabrl.agents import Option
@@ -12,9 +12,6 @@ from tabrl.training.result import Result
 from tabrl.training.settings import shared_options
 from tabrl.training.summary import Summary
 from tabrl.words import number
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 UNTITLED = ("runs", "episodes", "steps", "grade_every", "seed")  # the curves show these, or they matter little
 

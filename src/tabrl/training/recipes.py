@@ -65,7 +65,7 @@ def as_flags(changes: Mapping[str, Any]) -> str:
 def world_words(source: Source, *agents: str) -> list[str]:
     """The arguments that name a world to a command, with any agents in their place after its name."""
     names = [f"./{name}" if name.startswith("-") else name for name in (source.name, *agents)]
-    return [*names, *(word for name, value in source.options.items() for word in ("--set", f"{name}={_set(value)}"))]
+    return [*names, *(*("--set", f"{name}={_set(value)}") for name, value in source.options.items())]
 
 
 def _agent_name(result: Result, algorithm: Algorithm | None) -> str | None:
@@ -80,7 +80,7 @@ def flags(options: Mapping[str, Any]) -> list[str]:
         name: str(value).removesuffix(".0") if isinstance(value, float) else str(value)
         for name, value in options.items()
     }
-    return [word for name, text in texts.items() for word in (f"--{name.replace('_', '-')}", text)]
+    return [*(f"--{name.replace('_', '-')}", text) for name, text in texts.items()]
 
 
 def keywords(options: Mapping[str, Any]) -> list[str]:

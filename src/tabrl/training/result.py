@@ -1,7 +1,5 @@
 """What training gives back."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from threading import Event
@@ -68,13 +66,13 @@ class Result(Shown):
     @property
     def values(self) -> Floats:
         """(runs, states): each state's highest value."""
-        return self.q.max(axis=2)  # type: ignore[no-any-return]
+        return self.q.max(axis=2)
 
     @property
     def policy(self) -> Ints:
         """(runs, states): a best action in each state, the first if several tie."""
         self._needs_control("policy")
-        return self.q.argmax(axis=2)  # type: ignore[no-any-return]
+        return self.q.argmax(axis=2)
 
     @property
     def visits(self) -> Ints:

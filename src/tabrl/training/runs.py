@@ -25,7 +25,7 @@ from tabrl.training.loop import ACTOR, EPISODE, STATUS
 from tabrl.training.setup import Setup
 from tabrl.worlds import BlackBox
 
-Runs = dict[str, Any]
+type Runs = dict[str, Any]
 
 CHECKPOINT = record(shortfall=np.float64, steps=np.int64, optimal=np.bool_, loops=np.bool_)
 READING_ROOM = 3  # the curves are read out as returns and lengths, and smoothed

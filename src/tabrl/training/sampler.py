@@ -17,7 +17,7 @@ OUTCOME = record(reward=np.float64, next_state=np.uint32, terminated=np.bool_, c
 # A drawn outcome stands if 32 random bits are below `keep`, and otherwise `alias` takes its place.
 SLOT = record(keep=np.uint32, alias=np.uint32)
 
-_samplers: WeakKeyDictionary[MDP, dict[bool, "Sampler"]] = WeakKeyDictionary()
+_samplers: WeakKeyDictionary[MDP, dict[bool, Sampler]] = WeakKeyDictionary()
 
 
 @methods

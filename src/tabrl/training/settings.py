@@ -1,7 +1,5 @@
 """The options of training: checked once, with every default filled in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """A training job as plain data: the world, the settings, and any tables that were given."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -6,14 +6,13 @@ pairs. A run with no figure to give (it diverged, or never got there) has failed
 Only scipy.special is used, because scipy.stats takes longer to import than a comparison takes to run.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+lazy from scipy.special import bdtr, stdtr, stdtrit
 
 from tabrl.model.arrays import Floats
 from tabrl.words import number
@@ -119,8 +118,6 @@ def leader_against_rest(measure: Measure, figures: Mapping[str, Floats]) -> list
 
 def difference(measure: Measure, figures: Mapping[str, Floats], comparisons: int = 1) -> Difference:
     """Compare two sets of runs, by name, as one of this many comparisons (Bonferroni's allowance)."""
-    from scipy.special import bdtr
-
     pairs = min(map(len, figures.values()))
     merits = {name: measure.merits(each[:pairs]) for name, each in figures.items()}
     ahead, behind = sorted(merits, key=lambda name: standing(merits[name]))
@@ -174,8 +171,6 @@ def chance_of_beating(first: Floats, second: Floats) -> Interval:
 
 def _paired_test(gaps: Floats, false_alarms: float) -> tuple[Interval, float]:
     """The mean gap, and the two-sided p-value that agrees with its interval; 1 unless that mean is above zero."""
-    from scipy.special import stdtr
-
     if not (count := len(gaps)):
         return UNKNOWN, 1.0
     mean, error = float(gaps.mean()), _spread(gaps) / math.sqrt(count)
@@ -221,6 +216,4 @@ def _spread(samples: Floats) -> float:
 
 @lru_cache
 def _t_quantile(freedom: int, false_alarms: float) -> float:
-    from scipy.special import stdtrit
-
     return -float(stdtrit(freedom, false_alarms / 2))

@@ -1,7 +1,5 @@
 """One run, a step at a time: the same loop and the same rule, run as plain Python so that they can be watched."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache

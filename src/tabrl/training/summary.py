@@ -1,7 +1,5 @@
 """The figures that a report gives, as plain data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -111,11 +109,10 @@ def _differences(results: Sequence[Result]) -> list[Difference]:
         elif not _why_no_optimum(first):
             measures[statistics.REGRET] = "regret"
     return [
-        difference
-        for measure, name in measures.items()
-        for difference in statistics.leader_against_rest(
+        *statistics.leader_against_rest(
             measure, {result.label: _unless_diverged(result, getattr(result, name)) for result in results}
         )
+        for measure, name in measures.items()
     ]
 
 

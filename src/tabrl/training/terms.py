@@ -3,8 +3,6 @@
 A rule that is run as plain Python on these writes out its own formula, with the real numbers in it.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable
@@ -19,7 +17,7 @@ from tabrl.words import number
 SUM, PRODUCT, ATOM = range(3)  # how tightly an expression binds
 LONGEST = 72  # characters; a longer expression is shown as its value
 
-Entry = tuple[str, int, int]  # table, state, action
+type Entry = tuple[str, int, int]  # table, state, action
 
 
 @dataclass(frozen=True)

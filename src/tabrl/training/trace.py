@@ -1,7 +1,5 @@
 """The first steps of a run, in words and numbers, for matching a formula to code."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -36,7 +34,7 @@ class Transcript:
 
     def __str__(self) -> str:
         formula = [f"    {line}" for line in self.formula.splitlines()]
-        return "\n".join([self.title, *formula, "", *(line for move in self.moves for line in self._lines(move))])
+        return "\n".join([self.title, *formula, "", *(*self._lines(move) for move in self.moves)])
 
     def __rich__(self) -> Text:
         return Text(str(self))

@@ -1,7 +1,5 @@
 """Training as a moving picture: live in a window, or recorded as a GIF."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -172,7 +170,7 @@ def record_episode(world: Any, q: Any, path: PathLike, *, speed: float = 4, seed
 
 
 def _record(frames: Iterator[Frame], path: PathLike, speed: float) -> None:
-    images = (image for frame in frames for image in [views.to_rgb(frame.picture, caption=frame.caption)] * frame.beats)
+    images = (*[views.to_rgb(frame.picture, caption=frame.caption)] * frame.beats for frame in frames)
     views.save_gif(images, path, fps=GIF_SPEED.read("A GIF's speed", speed, float))
 
 

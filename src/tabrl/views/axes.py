@@ -12,6 +12,7 @@ from tabrl.views.description import Picture
 from tabrl.views.fonts import add_fallback_fonts
 from tabrl.views.scene import compose
 from tabrl.views.shapes import Label, Lines, Points, Polygons, Scene, Tiles
+lazy from tabrl.views.figures import new_figure
 
 PIXELS_PER_INCH = 100  # pictures are laid out at this resolution, whatever they are saved at
 
@@ -56,8 +57,6 @@ def draw(picture: Picture, ax: Axes | None = None) -> Axes:
     The centre of row y, column x is the point (x, y), unless the map is so long and thin that it is cut into strips.
     """
     if ax is None:
-        from tabrl.views.figures import new_figure
-
         scene = compose(picture)
         width, height = scene.size
         ax = new_figure(width / PIXELS_PER_INCH, (height + 36) / PIXELS_PER_INCH).add_axes(

@@ -81,7 +81,7 @@ class Cells:
         def middles(cells: int, blocks: int) -> Points:
             return (np.arange(blocks) + 0.5) * cells / blocks - 0.5
 
-        down, across = map(middles, self.layout.cells.shape, self.blocks.layout.cells.shape)
+        down, across = map(middles, self.layout.cells.shape, self.blocks.layout.cells.shape, strict=True)
         return np.ravel(across + 1j * down[:, None])
 
     def fills(self, picture: Picture) -> Pixels:

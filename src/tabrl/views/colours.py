@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tabrl.model import Cell
 from tabrl.model.arrays import Floats
 
-Pixels = NDArray[np.uint8]  # the last axis is red, green, blue
+type Pixels = NDArray[np.uint8]  # the last axis is red, green, blue
 
 PAPER = "#ffffff"
 INK = "#1b1f24"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import stdtrit
 
 from tabrl.errors import InputError
 from tabrl.model.arrays import Floats, Ints
@@ -21,8 +22,6 @@ FAR_OFF = 15  # a curve that ends this many times further from zero than the ref
 
 def mean_interval(samples: ArrayLike, axis: int = 0) -> tuple[Floats, Floats, Floats]:
     """The mean, and the low and high ends of its 95% t interval. NaNs are left out; one sample has no interval."""
-    from scipy.special import stdtrit
-
     numbers = np.asarray(samples, dtype=float)
     known = ~np.isnan(numbers)
     count = known.sum(axis)
@@ -131,7 +130,7 @@ def y_range(curves: Iterable[Curve], references: list[float], whole: bool) -> tu
         core += [*np.quantile(curve.settled, (0.1, 0.9)), curve.settled[-1]]
     low, high = min(core, default=0.0), max(core, default=0.0)
     room = 0.75 * max(high - low, abs(low), abs(high)) or 1.0
-    shown = np.concatenate([[low, high], *(part for curve in drawn for part in (curve.mean, curve.low, curve.high))])
+    shown = np.concatenate([[low, high], *(*(curve.mean, curve.low, curve.high) for curve in drawn)])
     shown = shown[np.isfinite(shown)] if whole else shown.clip(low - room, high + room)
     low, high = np.nanmin(shown), np.nanmax(shown)
     margin = 0.06 * (high - low or room)

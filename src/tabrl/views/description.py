@@ -1,7 +1,5 @@
 """What a picture shows, cell by cell. Painters read this and decide nothing about its meaning."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -16,10 +14,11 @@ from tabrl.views.arrays import World, all_tied, best_in_rows, indices, read_poli
 from tabrl.views.colours import Scale
 from tabrl.views.layers import LAYERS, Exact, layer_numbers
 from tabrl.views.sheets import Sheet, sheet_for
+lazy from tabrl.views.svg import to_svg
 
 MANY = 8  # with more starts or goals than this, a badge on each would hide the map
 
-Spot = tuple[int, int | None]  # a cell, and one of its actions or else all of it
+type Spot = tuple[int, int | None]  # a cell, and one of its actions or else all of it
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -132,8 +131,6 @@ class Picture:
         )
 
     def _repr_svg_(self) -> str:
-        from tabrl.views.svg import to_svg
-
         return to_svg(self)
 
     def __repr__(self) -> str:
@@ -217,9 +214,9 @@ def goes_astray(world: World, route: Ints) -> bool:
 
 def scale_holding(first: ArrayLike, world: World, **exact: Any) -> tuple[float, float]:
     """A scale for a whole run: that of `picture(world, **exact)`, stretched to hold the values that it starts from."""
-    scale = picture(world, **exact).scale
+    scale, values = picture(world, **exact).scale, np.asarray(first)
     assert scale
-    return min(scale.low, float(np.min(first))), max(scale.high, float(np.max(first)))
+    return min(scale.low, float(values.min())), max(scale.high, float(values.max()))
 
 
 def cell_numbers(sheet: Sheet, found: Floats, legal: Bools, amount: bool) -> tuple[Floats, Floats | None]:

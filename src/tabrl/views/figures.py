@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
+lazy from matplotlib import pyplot
 
 from tabrl.errors import InputError
 from tabrl.model.checks import brief
@@ -37,15 +38,11 @@ class OnceFigure(Figure):
     """A notebook shows a cell's result, and then every open figure. Closing this one as it is shown avoids a repeat."""
 
     def _repr_mimebundle_(self, **_: Any) -> None:
-        from matplotlib import pyplot
-
         if "inline" in pyplot.get_backend():
             pyplot.close(self)
 
 
 def new_figure(width: float, height: float, **options: Any) -> Figure:
-    from matplotlib import pyplot
-
     return pyplot.figure(figsize=(width, height), FigureClass=OnceFigure, **options)
 
 

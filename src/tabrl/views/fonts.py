@@ -20,7 +20,7 @@ def add_fallback_fonts(artist: Artist) -> None:
             text.set_fontfamily([*text.get_fontfamily(), family])
 
 
-def font_file(family: str) -> str:
+def font_file(family: str) -> font_manager.FontPath:
     return font_manager.findfont(font_manager.FontProperties(family=[family], style="normal", weight="normal"))
 
 

@@ -75,4 +75,4 @@ def lettering(text: str, size: float, align: str) -> tuple[Image.Image, int, int
 @lru_cache(maxsize=64)
 def font(family: str, size: float) -> ImageFont.FreeTypeFont:
     file = font_file(family)
-    return ImageFont.truetype(file, size, getattr(file, "face_index", 0))  # since Matplotlib 3.11, any face of a file
+    return ImageFont.truetype(file, size, file.face_index)

@@ -1,17 +1,14 @@
 """Saving figures."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from matplotlib.figure import Figure
 
 from tabrl.errors import InputError
 from tabrl.files import PathLike, check_writable, replacing
 from tabrl.words import listed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from tabrl.views.fonts import add_fallback_fonts
 
 FIGURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "webp", "eps", "tif", "tiff")
 
@@ -27,8 +24,6 @@ def check_figure_path(path: PathLike, formats: Collection[str] = FIGURE_FORMATS)
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
-    from tabrl.views.fonts import add_fallback_fonts
-
     extension = check_figure_path(path)
     add_fallback_fonts(figure)
     with replacing(path) as file:

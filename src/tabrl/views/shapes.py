@@ -1,7 +1,7 @@
 """The four shapes that a painter must know. One unit is a cell, and (x, y) is the centre of row y, column x."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,8 +9,7 @@ from rich.cells import cell_len
 
 from tabrl.views.colours import PAPER, WARNING, Pixels, rgb
 
-Points = NDArray[Any]  # each is x + iy, so that multiplying turns an outline and adding moves it
-Place = TypeVar("Place", complex, Points)
+type Points = NDArray[Any]  # each is x + iy, so that multiplying turns an outline and adding moves it
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Label:
     align: Literal["left", "center", "right"] = "center"
 
 
-Shape = Tiles | Polygons | Lines | Label
+type Shape = Tiles | Polygons | Lines | Label
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,7 @@ class Scene:
         """Width and height in pixels."""
         return round(self.box.width * self.zoom), round(self.box.height * self.zoom)
 
-    def pixels(self, place: Place) -> Place:
+    def pixels[Place: (complex, Points)](self, place: Place) -> Place:
         return (place - complex(self.box.left, self.box.top)) * self.zoom
 
 

@@ -1,7 +1,5 @@
 """Where each state goes on the page. A grid world has its map; any other world is laid out as a table."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence
@@ -14,6 +12,7 @@ from numpy.typing import NDArray
 from tabrl.model import MDP, Cell, Layout
 from tabrl.model.arrays import Bools, Ints
 from tabrl.views.arrays import World, clipped, round_step
+lazy from tabrl.model.search import reached_states
 
 NAMED_STATES = 25  # up to this many states each show their name
 LISTED_ACTIONS = 8
@@ -150,8 +149,6 @@ def occurring(world: World) -> Bools:
     """The states in which a player can see that they have a move to make. A chart leaves out the rest."""
     if not isinstance(world, MDP):
         return np.ones(world.n_states, bool)
-    from tabrl.model.search import reached_states
-
     found = reached_states(world)
     found[[hidden for hidden, _ in world.look_alikes]] = False
     return found

@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 import numpy as np
+lazy from PIL import Image
 
 from tabrl.views.arrays import printable
 from tabrl.views.colours import PAPER, Pixels, code
@@ -22,7 +23,7 @@ def to_svg(picture: Picture, **options: Any) -> str:
     """A whole `<svg>` element with no scripts, styles or ids. `options` are those of `scene.compose`."""
     scene = compose(picture, **options)
     width, height = scene.size
-    body = "".join(element for shape in scene.shapes for element in elements(shape, scene))
+    body = "".join(*elements(shape, scene) for shape in scene.shapes)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         'font-family="DejaVu Sans, Verdana, sans-serif" stroke-linecap="round" stroke-linejoin="round">'
@@ -65,8 +66,6 @@ def tiles(colours: Pixels, zoom: float) -> str:
             f'<rect x="{x}" y="{y}" width="1" height="1" fill="{code(colours[y, x])}"/>'
             for y, x in np.ndindex(rows, columns)
         )
-    from PIL import Image
-
     Image.fromarray(colours).save(png := io.BytesIO(), "png", compress_level=1)
     source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     rendering = "pixelated" if zoom >= 2 else "auto"

@@ -26,8 +26,8 @@ LONGEST_LABEL = 10
 BLOCKS_ACROSS = 12  # in the short form of a grid that does not fit
 NARROW = 7  # columns; such a grid has room for more tied arrows in a cell
 
-Legend = dict[str, str]
-Styled = tuple[str, str]  # text and its style
+type Legend = dict[str, str]
+type Styled = tuple[str, str]  # text and its style
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class TextMaps:
         blocks = ([*heading, *[Text()] * (tallest - len(heading)), *lines] for heading, lines in maps)
         yield Columns(map(Text("\n").join, blocks), padding=(1, GAP))
         key = "  ".join(f"{mark} {meaning}".strip() for mark, meaning in legend.items())
-        notes = [note for picture in self.pictures.values() for note in (picture.sheet.guide, picture.note)]
+        notes = [*(picture.sheet.guide, picture.note) for picture in self.pictures.values()]
         yield from (Text(safe(line, options.ascii_only), "dim") for line in dict.fromkeys([key, *notes]) if line)
 
     def __str__(self) -> str:

@@ -3,7 +3,9 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import gymnasium
 
 from tabrl.errors import InputError
 from tabrl.model import MDP
@@ -14,9 +16,8 @@ from tabrl.worlds.gym.blackbox import BlackBox, World
 from tabrl.worlds.options import SHARED, check_options, read_words
 from tabrl.worlds.registry import entries, standard_name
 from tabrl.worlds.world_files import READERS, read_world
-
-if TYPE_CHECKING:
-    from tabrl.worlds.gym.outward import WorldEnv
+lazy from tabrl.worlds.gym import inward
+lazy from tabrl.worlds.gym.outward import WorldEnv
 
 
 def world(spec: Any, /, **options: Any) -> World:
@@ -42,10 +43,8 @@ def grid_of(spec: Any, /, **options: Any) -> Grid:
     return _as_grid(_resolve(spec, options)[0])
 
 
-def to_env(spec: Any, /, render_mode: str | None = None, **options: Any) -> "WorldEnv":
+def to_env(spec: Any, /, render_mode: str | None = None, **options: Any) -> WorldEnv:
     """Any world that has a model, as a Gymnasium environment."""
-    from tabrl.worlds.gym.outward import WorldEnv
-
     return WorldEnv(spec, render_mode, **options)
 
 
@@ -71,10 +70,6 @@ def _find(spec: Any, options: dict[str, Any]) -> tuple[World | Grid, tuple[str, 
         return _with_details(entry.made_with(options), name=entry.name), ()
     if isinstance(spec, os.PathLike) or (isinstance(spec, str) and _names_a_file(spec)):
         return read_world(Path(spec), options), ()
-
-    import gymnasium
-
-    from tabrl.worlds.gym import inward
 
     if isinstance(spec, gymnasium.Env):
         return inward.from_env(spec, options), ()

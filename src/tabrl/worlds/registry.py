@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from tabrl.errors import InputError
 from tabrl.model import MDP
@@ -15,8 +15,6 @@ from tabrl.model.checks import brief, whole
 from tabrl.worlds import builtin
 from tabrl.worlds.grids import Grid
 from tabrl.worlds.options import check_options, defaults_of
-
-Maker = TypeVar("Maker", bound=Callable[..., MDP | Grid])
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class Entry:
 _entries: dict[str, Entry] = {}
 
 
-def register(name: str) -> Callable[[Maker], Maker]:
+def register[Maker: Callable[..., MDP | Grid]](name: str) -> Callable[[Maker], Maker]:
     """List a function that makes a world. Its parameters are the options, and its docstring opens with the summary."""
 
     name = standard_name(name)

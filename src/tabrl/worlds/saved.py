@@ -21,7 +21,7 @@ COMMON = ("n_actions", "name", "gamma", "time_limit", "action_names", "notes")
 MODEL_DETAILS = (*COMMON, "state_names", "state_shape", "axis_names", "look_alikes")
 BOX_DETAILS = (*COMMON, "action_offset", "why_no_model")
 
-Arrays = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 
 
 def to_arrays(world: World) -> Arrays:
@@ -65,7 +65,7 @@ def _box_header(world: BlackBox) -> dict[str, Any]:
     recipe = repr(world.recipe)  # not JSON, which would turn tuples into lists
     try:
         ast.literal_eval(recipe)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         recipe = "None"  # its options are not plain values
     details = {name: getattr(world, name) for name in BOX_DETAILS}
     return {**details, "axes": [astuple(axis) for axis in world.axes], "recipe": recipe}

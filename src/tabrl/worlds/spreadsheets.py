@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from tabrl.model.arrays import Bools, Floats, Ints
 from tabrl.model.checks import brief
 from tabrl.worlds.cells import DELIMITERS, parse_number, read_rows
 from tabrl.worlds.reading import read_text
-
-Value = TypeVar("Value")
 
 MAX_TITLE_LINES = 20
 ROWS_AT_ONCE = 256  # few enough to stay in the processor's cache, and to be freed before the garbage collector looks
@@ -47,13 +45,13 @@ class Sheet:
     def fault(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {self.lines[row]}: {problem}")
 
-    def parsed(self, column: str, parse: Callable[[str], Value], wanted: str) -> list[Value]:
+    def parsed[Value](self, column: str, parse: Callable[[str], Value], wanted: str) -> list[Value]:
         """The value of each of a column's distinct texts. `parse` raises on one that is not `wanted`."""
         values = []
         for code, text in enumerate(self.columns[column].texts):
             try:
                 values.append(parse(text))
-            except (ValueError, KeyError):
+            except ValueError, KeyError:
                 raise self._refusal(column, self.columns[column].codes == code, wanted) from None
         return values
 
@@ -87,7 +85,7 @@ class Sheet:
 
     def decimal_mark(self, columns: Iterable[str]) -> str | None:
         """Whether 1.234 or 1,234 is the decimal here, going by the numbers that can be read only one way."""
-        texts = [text for name in columns if name in self.columns for text in self.columns[name].texts]
+        texts = [*self.columns[name].texts for name in columns if name in self.columns]
         marks = [mark for mark in ".," if any(not THOUSANDS_OR_DECIMAL.fullmatch(t) for t in texts if mark in t)]
         if not marks and self.delimiter in ",，":
             return "."

@@ -1,7 +1,5 @@
 """The steps of the episode so far."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

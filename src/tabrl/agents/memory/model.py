@@ -1,7 +1,5 @@
 """A model learned from experience: the outcomes seen for each pair, and how often."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A queue of state-action pairs, with the most urgent first: a binary heap that knows where each pair is."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

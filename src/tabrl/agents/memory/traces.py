@@ -1,7 +1,5 @@
 """Eligibility traces, kept as a list of those still alive, so that a step's cost does not grow with the table."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from typing import NamedTuple
 

@@ -40,7 +40,7 @@ class Explanation:
 
     @cached_property
     def bare_rewards(self) -> Array:
-        return self.rewards[self.lessons.steps]  # type: ignore[no-any-return]
+        return self.rewards[self.lessons.steps]
 
     @cached_property
     def alphas(self) -> tuple[Array, Array]:
@@ -108,7 +108,7 @@ class Explanation:
         return bool(refuted and (ahead & self.with_future).any())
 
     @cached_property
-    def corrected(self) -> "Explanation":
+    def corrected(self) -> Explanation:
         """With the targets that the rule should have."""
         return replace(self, reading=self.reading.corrected()) if self.reading.mistake else self
 
@@ -124,7 +124,7 @@ class Explanation:
             )
         right = fit.matches(self.changes, targets, self.alphas)
         either_will_do = (run.ends & ~run.terminated & ~run.truncated)[steps] & self.looks_one_step
-        return right | (self.matched & (either_will_do | ~self.with_future & ~self.without_future))  # type: ignore[no-any-return]
+        return right | (self.matched & (either_will_do | ~self.with_future & ~self.without_future))
 
     def expected(self, lesson: int, target: float) -> float:
         """The value that the textbook's update would write."""

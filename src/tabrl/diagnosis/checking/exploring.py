@@ -24,7 +24,7 @@ class Choices:
     chance: Array  # of that, for an action drawn at random
 
     @classmethod
-    def of(cls, run: Run) -> "Choices | None":
+    def of(cls, run: Run) -> Choices | None:
         if run.pairing is None or run.early or run.stuck:
             return None
         steps = spread(len(run.steps), SAMPLE)

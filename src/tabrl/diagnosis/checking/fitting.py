@@ -28,7 +28,7 @@ class Changes:
     precision: float  # relative
     grain: float  # absolute
 
-    def __getitem__(self, chosen: Array) -> "Changes":
+    def __getitem__(self, chosen: Array) -> Changes:
         clocks = {name: clock[chosen] for name, clock in self.clocks.items()}
         return replace(self, old=self.old[chosen], new=self.new[chosen], inner=self.inner[chosen], clocks=clocks)
 

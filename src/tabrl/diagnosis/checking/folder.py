@@ -23,6 +23,7 @@ from tabrl.diagnosis.findings import Finding
 from tabrl.errors import InputError
 from tabrl.files import PathLike, csv_line, replacing
 from tabrl.words import many
+lazy from tabrl.views import plain_text
 
 MOST_PROGRAMS = 2000
 
@@ -59,8 +60,6 @@ class Checks:
         return Group(headline, Text(), table, Text("\nCheck one program on its own for the evidence and the fix."))
 
     def __str__(self) -> str:
-        from tabrl.views import plain_text
-
         return plain_text(self)
 
 

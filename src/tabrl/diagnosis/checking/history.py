@@ -39,4 +39,4 @@ class History:
 
     def acted_on(self, states: Array, before: Array | int) -> Array:
         """The rows that an agent chooses by: for a double table, the mean of its sides."""
-        return np.mean([self.rows(side, states, before) for side in range(self.shape[0])], axis=0)  # type: ignore[no-any-return]
+        return np.mean([self.rows(side, states, before) for side in range(self.shape[0])], axis=0)

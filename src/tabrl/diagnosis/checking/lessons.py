@@ -44,7 +44,7 @@ class Lessons:
         return Changes(old, new, ~run.ends[self.steps] | by_episode, clocks, precision, grain)
 
     def states(self, own: bool) -> Array:
-        return self.run.cell_state[self.updates] if own else self.run.next_state[self.steps]  # type: ignore[no-any-return]
+        return self.run.cell_state[self.updates] if own else self.run.next_state[self.steps]
 
     def rows(self, own: bool, other_side: bool = False) -> Array:
         """The next state's row, or the state's own, as each update found it."""

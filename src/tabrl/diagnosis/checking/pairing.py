@@ -13,8 +13,8 @@ import numpy as np
 from tabrl.diagnosis.checking.arrays import decides, spread, starts
 from tabrl.diagnosis.checking.record import Array, Key, Record, flat
 
-Layout = Callable[[Key], tuple[Key, Key]]
-Pairs = tuple[Array, Array]  # updates, and the step of each
+type Layout = Callable[[Key], tuple[Key, Key]]
+type Pairs = tuple[Array, Array]  # updates, and the step of each
 
 SURE = 0.97
 SAMPLE = 4000

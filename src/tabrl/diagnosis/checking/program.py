@@ -30,7 +30,7 @@ def check_program(path: Path, options: Options) -> Check:
     record = watch(path, options.arguments, options.max_steps, options.max_seconds)
     with np.errstate(all="ignore"):  # a faulty table may hold any number
         studies, passed_over, tests = study_runs(record, options.table)
-        found = [finding for study in studies for finding in find_in_run(study)]
+        found = [*find_in_run(study) for study in studies]
         learners = _learners(studies, found, options.grade)
     if any(learner.rule for learner in learners):
         # A run that was stopped or had no luck says nothing against a line that other runs have identified.

@@ -11,7 +11,7 @@ from tabrl.diagnosis.checking.fitting import CLEAR, likeliest
 from tabrl.diagnosis.checking.lessons import Lessons
 from tabrl.diagnosis.checking.record import UNKNOWN, Array
 
-Chosen = Array | slice
+type Chosen = Array | slice
 ALL = slice(None)
 
 
@@ -45,10 +45,10 @@ class View:
 
     def best_of(self, allowed: Array) -> Array:
         best = np.where(allowed, self.rows, -np.inf).max(axis=1)
-        return np.where(allowed.any(axis=1) | (self.states == UNKNOWN), best, np.nan_to_num(self.lessons.run.default))  # type: ignore[no-any-return]
+        return np.where(allowed.any(axis=1) | (self.states == UNKNOWN), best, np.nan_to_num(self.lessons.run.default))
 
 
-Futures = Callable[[View], Array]  # a column for each value that the rule allows, the likeliest first
+type Futures = Callable[[View], Array]  # a column for each value that the rule allows, the likeliest first
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,14 @@ class Reading:
         split = not np.isnan(self.lessons.run.updates["halfway"][:100]).all()
         return np.hstack([self.read(View(self.lessons, chosen, own, halfway)) for halfway in {False, split}])
 
-    def corrected(self) -> "Reading":
+    def corrected(self) -> Reading:
         if self.mistake in (None, "wrong-next-state"):
             return replace(self, mistake=None)
         return Reading(self.rule, self.lessons, {"q-learning": _best, "sarsa": _taken, "double-q": _crossed}[self.rule])
 
     def simple(self, rewards: Array) -> Array:
         """The updates whose target is surely r + γ f."""
-        return self.lessons.changes.inner & ~self.lessons.run.ends[self.lessons.steps]  # type: ignore[no-any-return]
+        return self.lessons.changes.inner & ~self.lessons.run.ends[self.lessons.steps]
 
     def simple_futures(self, rewards: Array, chosen: Array) -> Array:
         return self.futures(chosen)
@@ -97,7 +97,7 @@ def one_step_readings(lessons: Lessons) -> Iterator[Reading]:
 
 
 def _best(view: View) -> Array:
-    return view.rows.max(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    return view.rows.max(axis=1, keepdims=True)
 
 
 def _best_legal(likeliest_mask: int) -> Futures:

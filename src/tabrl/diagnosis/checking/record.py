@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Key = tuple[Hashable, ...]  # flattened: Q[(2, 3)]["up"] and Q[2, 3, "up"] both have the key (2, 3, "up")
+type Array = NDArray[Any]
+type Key = tuple[Hashable, ...]  # flattened: Q[(2, 3)]["up"] and Q[2, 3, "up"] both have the key (2, 3, "up")
 
 UNKNOWN = -1
 STEP = np.dtype(
@@ -143,4 +143,4 @@ class Record:
 def flat(thing: Hashable) -> Key:
     if not isinstance(thing, tuple):
         return (thing,)
-    return tuple(atom for part in thing for atom in flat(part))
+    return tuple(*flat(part) for part in thing)

@@ -11,8 +11,9 @@ from tabrl.diagnosis.checking.mistakes.limits import UNVERIFIED
 from tabrl.diagnosis.checking.standing import RUNS, Standing
 from tabrl.diagnosis.findings import Finding, any_fault
 from tabrl.words import many, number
+lazy from tabrl.views import plain_text
 
-Verdict = Literal["correct", "faulty", "unverified"]
+type Verdict = Literal["correct", "faulty", "unverified"]
 STYLES: dict[Verdict, str] = {"correct": "bold green", "faulty": "bold red", "unverified": "bold yellow"}
 
 
@@ -93,8 +94,6 @@ class Check:
         return Group(*parts)
 
     def __str__(self) -> str:
-        from tabrl.views import plain_text
-
         return plain_text(self)
 
     def _headline(self) -> str:

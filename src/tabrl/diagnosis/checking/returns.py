@@ -21,7 +21,7 @@ class Returns:
     mistake: str | None = None
     rule: str = "monte-carlo"
 
-    def corrected(self) -> "Returns":
+    def corrected(self) -> Returns:
         return Returns(visits(self.lessons.run, backward=False), self.tails) if self.mistake else self
 
     def simple(self, rewards: Array) -> Array:

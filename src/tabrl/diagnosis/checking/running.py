@@ -14,7 +14,6 @@ from pathlib import Path
 
 import psutil
 
-import tabrl
 from tabrl.diagnosis.checking.record import Ending, Job, Record
 from tabrl.diagnosis.checking.sources import read_sources
 
@@ -87,7 +86,7 @@ def _wait_for(command: list[str], folder: Path, seconds: float) -> int | None:
 def _python_path() -> str:
     """This process's, made absolute, and with tabrl on it even if that is not installed."""
     paths = [str(Path(each).resolve()) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
-    own = Path(tabrl.__file__).parent.parent
+    own = Path(__file__).parents[3]
     return os.pathsep.join(paths if own.name in ("site-packages", "dist-packages") else [*paths, str(own)])
 
 

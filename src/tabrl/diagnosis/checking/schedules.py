@@ -8,7 +8,7 @@ from tabrl.diagnosis.checking.exploring import Choices
 from tabrl.diagnosis.checking.fitting import AVERAGE
 from tabrl.diagnosis.checking.record import Array
 
-Setting = float | str
+type Setting = float | str
 
 
 def alpha_of(explanation: Explanation) -> tuple[str, Setting | None]:

@@ -44,6 +44,6 @@ def _without_magics(cell: str) -> str:
         cell = "\n" * magic[0].count("\n") + cell[magic.end() :] if magic[1] in RUNS_ITS_CELL else ""
     try:
         ast.parse(cell)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return NOT_PYTHON.sub(r"\1pass", TIMED_LINE.sub(r"\1", cell))
     return cell

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-import tabrl
 from tabrl.diagnosis.checking.arrays import usual
 from tabrl.diagnosis.checking.record import UNKNOWN, Array
 from tabrl.diagnosis.checking.run import Run
 from tabrl.diagnosis.checking.schedules import alpha_of, epsilon_of
 from tabrl.diagnosis.checking.study import Study
 from tabrl.errors import InputError
+lazy from tabrl import planning, training, worlds
 
 RUNS = 100
 
@@ -33,8 +33,6 @@ class Standing:
 
 def stand(study: Study, inverted: bool) -> Standing | None:
     """None if there is no model, or if it does not describe what the program saw."""
-    from tabrl import planning
-
     run, explanation = study.run, study.explanation
     try:
         model = _model(run)
@@ -50,7 +48,7 @@ def stand(study: Study, inverted: bool) -> Standing | None:
         if settings is None:
             return Standing(*grade)
         initial = _for_model(run.history.initial.mean(axis=0), run, model)
-        correct = tabrl.train(model, **settings, gamma=gamma, initial=initial, runs=RUNS, progress=False).grades
+        correct = training.train(model, **settings, gamma=gamma, initial=initial, runs=RUNS, progress=False).grades
     except InputError:
         return None
     no_better = ~(correct.regret < own.regret[0] - 1e-9) if not own.diverged[0] else correct.diverged
@@ -64,7 +62,7 @@ def has_model(run: Run) -> bool:
     return bool(run.pairing and countable and (environment.gym_options is not None or environment.model))
 
 
-def _model(run: Run) -> "tabrl.MDP | None":
+def _model(run: Run) -> tabrl.MDP | None:
     """With the time limit that the program kept to."""
     environment = run.environment
     cut = (run.truncated & run.last) | (run.maybe_timed_out & (run.maybe_timed_out.sum() > 2))
@@ -74,7 +72,7 @@ def _model(run: Run) -> "tabrl.MDP | None":
         limit = {"time_limit": None} | limit
     if environment.gym_options is not None:
         options = {name: list(v) if isinstance(v, tuple) else v for name, v in environment.gym_options.items()}
-        model = tabrl.world(environment.name, **options)
+        model = worlds.world(environment.name, **options)
         return model.with_details(**limit) if isinstance(model, tabrl.MDP) else None
     openings = [run.record.things[thing] for thing in run.steps["before"][run.first]]
     if environment.model is None or not all(
@@ -85,7 +83,7 @@ def _model(run: Run) -> "tabrl.MDP | None":
     return tabrl.MDP.from_table(environment.model, start, name=environment.name, **limit)
 
 
-def _for_model(rows: Array, run: Run, model: "tabrl.MDP") -> Array:
+def _for_model(rows: Array, run: Run, model: tabrl.MDP) -> Array:
     """The program's rows, under the model's numbers for states and actions."""
     steps, things = run.steps, run.record.things
     known = (steps["before"] != UNKNOWN) & (run.state != UNKNOWN) & (run.action != UNKNOWN)
@@ -99,7 +97,7 @@ def _for_model(rows: Array, run: Run, model: "tabrl.MDP") -> Array:
     return table
 
 
-def _describes(model: "tabrl.MDP", steps: Array, things: list[Any]) -> bool:
+def _describes(model: tabrl.MDP, steps: Array, things: list[Any]) -> bool:
     """A wrapper may have changed the observations, actions or rewards."""
     columns = (steps[name].tolist() for name in ("before", "action", "after", "reward", "terminated", "flags"))
     for before, action, after, reward, terminated, flags in set(zip(*columns, strict=True)):

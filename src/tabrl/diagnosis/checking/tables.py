@@ -44,9 +44,7 @@ class Candidate:
 
 def find_candidates(record: Record, wanted: str | None) -> list[list[Candidate]]:
     """For each line that updates containers, one candidate for each run. The likeliest lines come first."""
-    candidates = [
-        run for whole in _containers(record) for part in _parts(whole, record) for run in _between_restarts(part)
-    ]
+    candidates = [*_between_restarts(part) for whole in _containers(record) for part in _parts(whole, record)]
     if wanted is not None and candidates:
         candidates = _named(candidates, wanted)
     by_line: dict[int, list[Candidate]] = defaultdict(list)
@@ -182,4 +180,4 @@ def _doubled(candidates: list[Candidate]) -> list[Candidate]:
 def _take_turns(one: Candidate, other: Candidate) -> bool:
     alike = 0.5 < len(one.updates) / len(other.updates) < 2 and one.skipped == other.skipped
     together = alike and np.isin(one.episodes, other.episodes).any()
-    return bool(together) and np.isin(one.updates["step"], other.updates["step"]).mean() < 0.05
+    return bool(together and np.isin(one.updates["step"], other.updates["step"]).mean() < 0.05)

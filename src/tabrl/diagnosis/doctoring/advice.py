@@ -11,7 +11,7 @@ from tabrl.diagnosis.findings import Finding
 from tabrl.training.recipes import as_flags
 from tabrl.words import number
 
-Verdict = tuple[list[Finding], list[Trial]]  # the findings that stand, and the trials that they quote
+type Verdict = tuple[list[Finding], list[Trial]]  # the findings that stand, and the trials that they quote
 
 
 @dataclass

@@ -1,11 +1,12 @@
 """What `doctor` gives back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
+lazy from rich.console import RenderableType
 
 from tabrl import views
 from tabrl.diagnosis.doctoring.exam import Exam, Mistake
@@ -15,12 +16,9 @@ from tabrl.planning import Solution
 from tabrl.training import Result
 from tabrl.training.summary import AgentSummary, summarise_agent
 from tabrl.worlds import World
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from rich.console import RenderableType
-
-    from tabrl.diagnosis.doctoring.trials import Trial
+lazy from tabrl.diagnosis.doctoring.plots import plot
+lazy from tabrl.diagnosis.doctoring.report import notebook_report, report
+lazy from tabrl.diagnosis.doctoring.trials import Trial
 
 
 class Presented:
@@ -37,21 +35,15 @@ class Presented:
 
     def plot(self, figure: Figure | None = None) -> Figure:
         """The map of the value lost, below the learning curve if there is one."""
-        from tabrl.diagnosis.doctoring.plots import plot
-
         return plot(self.diagnoses, figure)
 
     def __rich__(self) -> RenderableType:
-        from tabrl.diagnosis.doctoring.report import report
-
         return report(self.diagnoses)
 
     def __str__(self) -> str:
         return views.plain_text(self)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        from tabrl.diagnosis.doctoring.report import notebook_report
-
         return {"text/plain": str(self), "text/html": "<hr>".join(map(notebook_report, self.diagnoses))}
 
 
@@ -138,7 +130,7 @@ class Diagnoses(Presented):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(finding for each in self for finding in each.findings)
+        return tuple(*each.findings for each in self)
 
     def to_dict(self) -> dict[str, Any]:
         """The grades of the agent that did worst, everyone's findings, and each diagnosis under `agents`."""

@@ -1,7 +1,5 @@
 """The exact grade of one table, and the places where it loses value."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

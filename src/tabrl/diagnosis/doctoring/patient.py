@@ -25,11 +25,11 @@ class Patient:
     target_epsilon: float  # the exploration that the learner allows for
 
     @classmethod
-    def of(cls, result: Result, world: MDP) -> "Patient":
+    def of(cls, result: Result, world: MDP) -> Patient:
         # A learner keeps its caution after ε has decayed.
         return cls(result, world, max(last_epsilon(result), USUAL_EPSILON))
 
-    def varied(self, result: Result) -> "Patient":
+    def varied(self, result: Result) -> Patient:
         """Another result held to the same target, so that exploring more cannot lower the bar."""
         return Patient(result, model_of(result.world), self.target_epsilon)
 

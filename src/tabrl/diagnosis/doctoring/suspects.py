@@ -7,7 +7,7 @@ from typing import Any
 
 from tabrl.diagnosis.findings import Finding, Severity
 
-Changes = Mapping[str, Any]  # options of `train`, or the world's time_limit
+type Changes = Mapping[str, Any]  # options of `train`, or the world's time_limit
 
 
 class Certainty(Enum):

@@ -1,7 +1,5 @@
 """Training a result again with something changed, within a budget of time."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass
 from threading import Event

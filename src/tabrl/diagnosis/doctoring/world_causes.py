@@ -34,7 +34,7 @@ def goal_out_of_reach(world: MDP) -> Iterator[Suspect]:
     if not beyond.any():
         return
     where = "the start" if len(steps) == 1 else f"{beyond.sum():,} of the {len(steps):,} starts"
-    severity = fault_if(world.start[world.start > 0][beyond].sum() > SERIOUS)
+    severity = fault_if(float(world.start[world.start > 0][beyond].sum()) > SERIOUS)
     if np.isinf(steps).all():
         message = f"No route leads from {where} to a goal, so nothing can learn to reach one."
         yield Suspect(Finding("goal-out-of-reach", "fault", message, fix="Check the world's walls, holes and moves."))

@@ -91,6 +91,6 @@ def _numbers(given: Any, ndim: int | None = None) -> Floats:
         if array.dtype.kind in "biufO" and ndim in (None, array.ndim):
             filled = np.where(array == None, EMPTY, array) if array.dtype == object else array  # noqa: E711
             return filled.astype(np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise InputError(f"A Q table holds numbers, in rows of equal length, and this has {brief(given)}.")

@@ -20,7 +20,7 @@ from tabrl.worlds.reading import read_text, unreadable
 
 TABLE_NAMES = ("q", "qtable", "qvalues", "table")  # without case or underscores
 GYMNASIUM_ID = re.compile(r"(tabrl/)?\w+-v\d+")  # other ways to name a world can import code
-RESULT = object()  # what a reader gives for a file that `train` saved
+RESULT = sentinel("RESULT")  # what a reader gives for a file that `train` saved
 LFS_POINTER = b"version https://git-lfs"
 
 
@@ -32,7 +32,7 @@ class SavedTable:
     beside: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, content: Any) -> "SavedTable":
+    def of(cls, content: Any) -> SavedTable:
         if isinstance(content, Mapping):
             for name, held in content.items():
                 if isinstance(name, str) and re.sub("[_ -]", "", name.lower()) in TABLE_NAMES:
@@ -71,7 +71,7 @@ def read(path: Path) -> SavedTable | None:
         if reader is None:
             raise InputError(f"A table's file name ends in {listed(READERS, 'or')}. Save it as one of those.")
         content = reader(path)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except OSError as error:
         raise unreadable(path, error) from error

@@ -23,7 +23,7 @@ ACTION_TITLES = ("action", "a", "动作")
 VALUE_TITLE = re.compile(r"q([\W_].*|table)?|q?value")
 ROW_NUMBERS = ("", "unnamed: 0")  # how pandas heads its own
 
-Cells = tuple[str, ...]
+type Cells = tuple[str, ...]
 
 
 @dataclass(frozen=True)

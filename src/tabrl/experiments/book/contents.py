@@ -86,7 +86,7 @@ def find_scripts(names: Iterable[object]) -> list[Script]:
     words: list[str] = []
     for name in map(str, names):  # a shell splits "Example 6.2" in two
         words.append(f"{words.pop()} {name}" if words and _kind(words[-1].lower()) else name)
-    scripts = list(dict.fromkeys(script for word in words for script in _named(word))) or contents()
+    scripts = list(dict.fromkeys(*_named(word) for word in words)) or contents()
     if len({script.id for script in scripts}) < len(scripts):
         raise InputError("Two of these scripts have the same name, and so would their pictures. Rename one.")
     return scripts

@@ -1,7 +1,5 @@
 """Running the scripts, and reporting on them."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -11,6 +9,8 @@ from typing import Any
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
+lazy import matplotlib
+lazy from matplotlib.figure import Figure
 
 from tabrl import views
 from tabrl.errors import located
@@ -21,6 +21,8 @@ from tabrl.experiments.book.page import Page
 from tabrl.files import PathLike
 from tabrl.model.checks import whole
 from tabrl.views import colours
+lazy from tabrl.training.attending import progress_bar
+lazy from tabrl.training.engine import worker_count
 
 STYLE: Any = {
     "axes.prop_cycle": f"cycler(color={[*colours.SERIES, colours.INK, '#8c564b', '#7145a3', '#8a8f00']})",
@@ -115,9 +117,6 @@ def draw_book(
     quick: use about a tenth of the book's runs, with tolerances widened to match.
     on_figure: called as each is finished.
     """
-    from tabrl.training.attending import progress_bar
-    from tabrl.training.engine import worker_count
-
     scripts, seed, workers = find_scripts(figures), whole("seed", seed, 0, 10**15), worker_count(workers)
     index, plates = Index(Path(out)), []
     for number, script in enumerate(scripts, 1):
@@ -131,9 +130,6 @@ def draw_book(
 
 
 def _draw(script: Script, folder: Path, **options: Any) -> Plate:
-    import matplotlib
-    from matplotlib.figure import Figure
-
     file, problem, began = folder / f"{script.id}.png", None, time.perf_counter()
     with matplotlib.rc_context(STYLE):
         page = Page(Figure(layout="constrained"), **options)

@@ -5,6 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import jinja2
+lazy from pygments import highlight
+lazy from pygments.formatters import HtmlFormatter
+lazy from pygments.lexers import PythonLexer
+
 from tabrl.errors import InputError
 from tabrl.experiments.book.contents import reading_order
 from tabrl.files import replacing
@@ -34,7 +39,7 @@ class Index:
             kept = json.loads(self.list.read_text(encoding="utf-8-sig"))
             if all(kept[key] == value for key, value in FORMAT.items()):
                 return {entry["id"]: entry for entry in kept["figures"]}
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             pass
         raise InputError(
             f"{self.folder} has an index.html or index.json that this tabrl did not write. Choose another folder."
@@ -43,11 +48,6 @@ class Index:
 
 @cache
 def _template() -> Any:
-    import jinja2
-    from pygments import highlight
-    from pygments.formatters import HtmlFormatter
-    from pygments.lexers import PythonLexer
-
     formatter: Any = HtmlFormatter()
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     environment.filters["highlighted"] = cache(lambda source: highlight(source, PythonLexer(), formatter))

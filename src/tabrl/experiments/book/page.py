@@ -1,21 +1,15 @@
 """What a script is given: somewhere to draw, to check its numbers and to leave notes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.figure import Figure
 
 from tabrl.experiments.book import checks
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-Item = TypeVar("Item")
 
 FEWEST_QUICK, MOST_QUICK = 10, 200
 
@@ -43,7 +37,7 @@ class Page:
         fewer = quick or min(runs, max(FEWEST_QUICK, runs // 10), MOST_QUICK)
         return Sample(self, fewer if self.quick else runs, runs, reference_runs)
 
-    def each(self, items: Collection[Item]) -> Iterator[Item]:
+    def each[Item](self, items: Collection[Item]) -> Iterator[Item]:
         """Loop over the items, moving the progress bar."""
         for done, item in enumerate(items):
             self.report(done / len(items))

@@ -1,7 +1,5 @@
 """The set-up of a page, which its address holds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,7 +43,7 @@ class Choices:
             agent_named(name)
         if not 1 <= len(self.agents) <= MOST_AGENTS:
             raise InputError(f"Compare from 1 to {MOST_AGENTS} agents, not {len(self.agents)}.")
-        own = sorted({name for algorithm in offered.agents().values() for name in algorithm.parameters})
+        own = sorted({*algorithm.parameters for algorithm in offered.agents().values()})
         for name in self.options:
             one_of("option", name, [*COMMON_OPTIONS, *own])
 

@@ -1,7 +1,5 @@
 """Training the agents of the Compare tab, and what it shows of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from threading import Event
@@ -102,7 +100,7 @@ def train(session: Session, stop: Event, progress: Callable[[Pace], None]) -> Co
 def outcome_of(comparison: Comparison) -> Outcome:
     summary = comparison.summary
     returns = views.chart(**plots.return_curves(comparison.results, summary), points=limits.MOST_POINTS)
-    verdicts = list(map(_verdict, comparison, summary.agents))
+    verdicts = list(map(_verdict, comparison, summary.agents, strict=True))
     return Outcome(comparison, _caption(comparison, returns), verdicts, returns, *_shortfall(comparison))
 
 

@@ -1,7 +1,5 @@
 """Files to and from the page, as bytes. The page never names a file on this computer."""
 
-from __future__ import annotations
-
 import base64
 import io
 import zipfile
@@ -10,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+
+lazy from matplotlib.figure import Figure
 
 from tabrl import training, views, worlds
 from tabrl.errors import InputError
@@ -18,8 +17,6 @@ from tabrl.lab.state import limits
 from tabrl.model import MDP
 from tabrl.training import Comparison, Result
 from tabrl.worlds import Grid
-
-Read = TypeVar("Read")
 
 WORLD_SUFFIXES = (".toml", ".txt", ".map")
 RESULT_SUFFIX = ".npz"
@@ -37,7 +34,7 @@ def unpacked(word: str) -> Grid:
         text = unpacker.decompress(base64.urlsafe_b64decode(word + "=="), limits.MOST_WORLD_BYTES).decode()
         if unpacker.eof:
             return worlds.from_toml(text)
-    except (ValueError, zlib.error):
+    except ValueError, zlib.error:
         pass
     raise InputError("The grid in this address is damaged or too large. Copy the whole address again.")
 
@@ -74,8 +71,6 @@ def written(name: str, write: Callable[[Path], object]) -> bytes:
 
 
 def save_figure(subject: Result | Comparison | views.Picture, path: Path) -> None:
-    from matplotlib.figure import Figure
-
     figure = Figure()
     if isinstance(subject, views.Picture):
         figure.set_size_inches(10, 6)
@@ -85,7 +80,7 @@ def save_figure(subject: Result | Comparison | views.Picture, path: Path) -> Non
     views.save_figure(figure, path)
 
 
-def _read(read: Callable[[Path], Read], name: str, own_name: str, content: bytes) -> Read:
+def _read[Read](read: Callable[[Path], Read], name: str, own_name: str, content: bytes) -> Read:
     """Read under a name of our own, and report under the user's."""
     with TemporaryDirectory() as folder:
         (path := Path(folder, own_name)).write_bytes(content)

@@ -1,7 +1,5 @@
 """Editing a grid: brushes, wind, size and undo."""
 
-from __future__ import annotations
-
 import string
 from collections import deque
 from dataclasses import dataclass, replace
@@ -23,7 +21,7 @@ SIDE = Option(at_least=1, at_most=MOST_SIDE)
 REWARD = Option(at_least=-10_000, at_most=10_000)
 WIND = Option(at_least=-9, at_most=9)
 
-Position = tuple[int, int]
+type Position = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The command, and the Python, that repeat what a tab shows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """One run that can go forward, go back, be steered, and have its world changed."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """All that one page has chosen and done."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from threading import Event

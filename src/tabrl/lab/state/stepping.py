@@ -1,7 +1,5 @@
 """What the Step tab shows of a run at one moment."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -118,7 +116,7 @@ def _picture(run: Run, truth: Truth, state: int, layer: str, mark_wrong: bool) -
         layer=layer,
         scale=truth.scale(layer),
         exact=truth.exact if mark_wrong or layer == "error" else None,
-        read=sorted(places(entry for update in updates for entry in update.read) - written),
+        read=sorted(places(*update.read for update in updates) - written),
         written=sorted(written),
     )
     return _with_untried_grey(picture, run) if layer == "q" else picture

@@ -1,7 +1,5 @@
 """Value and policy iteration, a sweep at a time."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -64,7 +62,7 @@ class Sweeps:
         sweep, world = self.sweep, self.world
         exact = {"q": self.best.q, "layer": "q"} if layer == "q" else {"values": self.best.values}
         low, high = views.scale_holding(0.0, world, **exact)
-        outcomes = (each for action in self._actions() for each in self._outcomes(action)[:MOST_TERMS])
+        outcomes = (*self._outcomes(action)[:MOST_TERMS] for action in self._actions())
         return views.picture(
             world,
             q=sweep.q if layer == "q" else None,

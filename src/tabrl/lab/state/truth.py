@@ -1,7 +1,5 @@
 """The exact answer that a run is shown against, and the colour scales that come from it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """What the page asks of a tab, and a layout that tabs share."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
@@ -13,7 +11,7 @@ from tabrl.lab.desk import Desk
 from tabrl.model import MDP
 from tabrl.training import Comparison, Result
 
-Draw = Callable[[], None]
+type Draw = Callable[[], None]
 
 
 class Panes(ui.element):

@@ -1,7 +1,5 @@
 """The Compare tab: many runs of several agents."""
 
-from __future__ import annotations
-
 from itertools import cycle
 
 from nicegui import ui

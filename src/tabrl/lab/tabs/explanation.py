@@ -1,7 +1,5 @@
 """The side of the Step tab: the latest move, its arithmetic, and the code that did it."""
 
-from __future__ import annotations
-
 import re
 
 from nicegui import ui

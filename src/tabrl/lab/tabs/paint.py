@@ -1,7 +1,5 @@
 """The Paint tab: edit the world, and see the exact solution and the agent follow."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from typing import ClassVar

@@ -1,7 +1,5 @@
 """The Plan tab: value and policy iteration, sweep by sweep."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import ClassVar
 

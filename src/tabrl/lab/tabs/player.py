@@ -1,7 +1,5 @@
 """The buttons that move a run, which Step and Paint share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from nicegui import ui

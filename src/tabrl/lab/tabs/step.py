@@ -1,7 +1,5 @@
 """The Step tab: one run, move by move."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from nicegui import ui

@@ -16,7 +16,7 @@ from tabrl.model import MDP
 from tabrl.model.checks import brief, flag, whole
 from tabrl.worlds.registry import register
 
-Hand = tuple[int, bool]  # its sum, and whether that counts an ace as 11
+type Hand = tuple[int, bool]  # its sum, and whether that counts an ace as 11
 
 SHAPE = (32, 11, 2)
 DECK = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}

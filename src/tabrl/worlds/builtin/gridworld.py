@@ -41,7 +41,7 @@ def gridworld(size: int = 5, obstacles: Any = OBSTACLES, blocking: bool = False,
 def _positions(obstacles: Any, size: int) -> list[tuple[int, int]]:
     try:
         pairs = [(row, column) for row, column in (() if obstacles is None else obstacles)]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         wanted = "a list of (row, column), such as [(1, 1), (2, 3)]"
         raise InputError(f"obstacles must be {wanted}, not {brief(obstacles)}.") from None
     return [

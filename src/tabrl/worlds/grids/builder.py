@@ -16,8 +16,8 @@ MAX_LABELLED_CELLS = 10_000  # on a larger map nobody could read them
 BLOCK = 2**15
 WALLED, AT_REST, MOVING = range(3)  # the roles of a cell: no actions, actions that stay, and real moves
 
-Step = tuple[int, int, int]  # rows down, columns right, and the gust
-Columns = dict[str, Any]
+type Step = tuple[int, int, int]  # rows down, columns right, and the gust
+type Columns = dict[str, Any]
 
 
 class Cells:
@@ -103,7 +103,7 @@ def _reach_all(grid: Grid, cells: Cells, steps: list[Step]) -> Ints:
 
 def _outcomes(grid: Grid, cells: Cells, branches: list[dict[Step, float]]) -> Columns:
     """The MDP's outcome arrays. A wall has no actions, and each action at an end stays there for nothing."""
-    steps = [step for chances in branches for step in chances]
+    steps = [*chances for chances in branches]
     fixed = ~cells.each(lambda tile: tile.can_leave)
     role = np.select([(cells.kind == Cell.WALL) & fixed, cells.terminal & fixed], [WALLED, AT_REST], MOVING)
     first, kept = _places(role, branches)
@@ -121,7 +121,7 @@ def _outcomes(grid: Grid, cells: Cells, branches: list[dict[Step, float]]) -> Co
     is_hazard = cells.each(lambda tile: tile.kind in ("cliff", "hole", "obstacle"))
     reached = _reach_all(grid, cells, steps)[kept]
     reward, hazard = _looked_up(reached, np.where(jump < 0, own_reward, grid.step_reward), is_hazard)
-    probability = for_each_outcome([chance for chances in branches for chance in chances.values()])
+    probability = for_each_outcome([*chances.values() for chances in branches])
 
     if grid.bump_reward is not None:
         reward[(reached == origin()) & for_each_outcome([step[:2] != (0, 0) for step in steps])] = grid.bump_reward

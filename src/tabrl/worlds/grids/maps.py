@@ -61,5 +61,5 @@ def _lines(source: Any, legend: Mapping[str, Tile]) -> tuple[str, list[str]]:
         return str(source), read_text(Path(source)).splitlines()
     try:
         return "map", [row if isinstance(row, str) else "".join(np.asarray(row, str).ravel()) for row in source]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"map must be a file, text or a list of rows, not {brief(source)}.") from None

@@ -51,7 +51,7 @@ def encoder(name: str, axes: Sequence[Axis]) -> Encoder:
     def encode_nested(observation: Any) -> int:
         try:
             return encode(read(observation, paths))
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             raise outside(name, observation, f"{len(axes)} numbers, nested") from None
 
     return encode_nested
@@ -74,7 +74,7 @@ def _binning_encoder(name: str, axes: Sequence[Axis]) -> Encoder:
                 state = state * size + int(position)
             else:
                 return state
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         raise outside(name, observation, f"{len(axes)} numbers, none of them NaN")
 

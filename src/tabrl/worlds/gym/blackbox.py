@@ -1,13 +1,12 @@
 """A world with no model: all that we can do is step it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import gymnasium
 
 from tabrl.errors import InputError
 from tabrl.model import MDP
@@ -18,11 +17,10 @@ from tabrl.model.mdp import EPISODIC_CAP
 from tabrl.model.observations import Encoder
 from tabrl.model.source import Source
 from tabrl.worlds.gym.axes import Axis, encoder
+lazy from tabrl.worlds.gym import copies
+lazy from tabrl.worlds.gym.copies import Env
 
-if TYPE_CHECKING:
-    from tabrl.worlds.gym.copies import Env
-
-Recipe = tuple[str, dict[str, Any]]  # a Gymnasium id, and its options
+type Recipe = tuple[str, dict[str, Any]]  # a Gymnasium id, and its options
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,8 +61,6 @@ class BlackBox:
 
     def make(self) -> Env:
         """A fresh environment that shares nothing with any other, and truncates at the time limit."""
-        from tabrl.worlds.gym import copies
-
         if self.original is not None:
             return copies.with_limit(self.original, self.time_limit, self.copyable)
         if self.recipe is None:
@@ -80,8 +76,6 @@ class BlackBox:
     @property
     def can_be_made(self) -> bool:
         """False for a custom environment that came out of a file."""
-        import gymnasium
-
         return self.original is not None or (self.recipe is not None and self.recipe[0] in gymnasium.registry)
 
     def running(self, other: World) -> BlackBox:
@@ -133,4 +127,4 @@ class BlackBox:
         return f"<BlackBox {self.name}: {self.n_states:,} states, {self.n_actions:,} actions>"
 
 
-World = MDP | BlackBox
+type World = MDP | BlackBox

@@ -10,11 +10,12 @@ import gymnasium
 import numpy as np
 from gymnasium import wrappers
 from gymnasium.envs.registration import EnvSpec
+lazy from gymnasium.utils.env_checker import data_equivalence
 
 from tabrl.errors import InputError
 from tabrl.worlds.gym.blackbox import Recipe
 
-Env = gymnasium.Env[Any, Any]
+type Env = gymnasium.Env[Any, Any]
 
 DISPLAYS = (wrappers.HumanRendering, wrappers.RecordVideo, wrappers.RenderCollection)
 HARMLESS = (
@@ -61,7 +62,7 @@ def duplicate(env: Env) -> Env:
     """A deep copy. A table like Gymnasium's can hold a million tuples, which cannot change and so are shared."""
     P, copied = vars(env.unwrapped).get("P"), {}
     if type(P) is dict and all(type(row) is dict for row in P.values()):
-        for outcomes in (each for row in P.values() for each in row.values()):
+        for outcomes in (*row.values() for row in P.values()):
             if type(outcomes) is list and all(type(outcome) is tuple for outcome in outcomes):
                 copied[id(outcomes)] = outcomes.copy()
     return copy.deepcopy(env, copied)
@@ -94,8 +95,6 @@ def options_of(spec: EnvSpec) -> dict[str, Any]:
 
 def recipe_of(env: Env) -> Recipe | None:
     """The id and options that make this very environment, unless it was wrapped or changed after it was made."""
-    from gymnasium.utils.env_checker import data_equivalence
-
     spec = env.unwrapped.spec
     if spec is None or meddler(env):
         return None

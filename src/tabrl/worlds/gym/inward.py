@@ -23,6 +23,7 @@ from tabrl.worlds.gym.outward import WorldEnv
 from tabrl.worlds.gym.spaces import axes_of
 from tabrl.worlds.options import check_options, defaults_of
 from tabrl.worlds.registry import entries
+lazy from tabrl.worlds.gym.crosscheck import MismatchError, cross_check, sample_start
 
 SPACES = ("observation_space", "action_space")
 OWN_OPTIONS = {"bins": None, "bounds": None, "action_mask": False}
@@ -124,7 +125,7 @@ def _check_constructor(spec: registration.EnvSpec, options: dict[str, Any]) -> N
         maker: Any = (
             spec.entry_point if callable(spec.entry_point) else registration.load_env_creator(str(spec.entry_point))
         )
-    except (ImportError, gymnasium.error.Error):
+    except ImportError, gymnasium.error.Error:
         return  # making it will say what is missing
     defaults = defaults_of(maker) | OWN_OPTIONS
     if inspect.getfullargspec(maker).varkw:
@@ -153,8 +154,6 @@ def _model(name: str, env: Env, masked: bool) -> MDP | str:
 
 
 def _checked_model(name: str, inner: Any, P: Any) -> MDP | str:
-    from tabrl.worlds.gym.crosscheck import MismatchError, cross_check, sample_start
-
     env, size = copies.private_copy(inner) or inner, (int(inner.observation_space.n), int(inner.action_space.n))
     try:
         start = sample_start(env, size[0], getattr(inner, "initial_state_distrib", None))

@@ -37,7 +37,7 @@ class Luck:
         """Seed the generators that `reset(seed=)` may miss. Call it only inside the `with`."""
         seeds, inner = random.Random(seed), env.unwrapped
         held = [inner.np_random, inner.action_space]  # first, because asking for np_random may create it
-        held += [value for layer in layers(env) for value in vars(layer).values()]
+        held += [*vars(layer).values() for layer in layers(env)]
         for each in held:
             if isinstance(each, np.random.Generator):
                 each.bit_generator.state = type(each.bit_generator)(seeds.getrandbits(32)).state

@@ -12,6 +12,7 @@ from tabrl import views
 from tabrl.errors import InputError, unknown
 from tabrl.model import MDP
 from tabrl.model.checks import brief
+lazy from tabrl.worlds.loading import model_of
 
 
 class WorldEnv(gymnasium.Env[int, int]):
@@ -24,8 +25,6 @@ class WorldEnv(gymnasium.Env[int, int]):
     metadata = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(self, world: Any, render_mode: str | None = None, **options: Any) -> None:
-        from tabrl.worlds.loading import model_of
-
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown("render_mode", render_mode, self.metadata["render_modes"])
         self.world: MDP = model_of(world, **options)

@@ -34,7 +34,7 @@ def roles(call: ast.Call, results: list[ast.expr]) -> tuple[int | None, int | No
 
 def shared_names(module: ast.Module) -> set[str]:
     """Those that a function can set outside itself."""
-    return {name for node in ast.walk(module) if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+    return {*node.names for node in ast.walk(module) if isinstance(node, ast.Global | ast.Nonlocal)}
 
 
 def is_endless(loop: ast.While, shared: set[str]) -> bool:
@@ -50,8 +50,8 @@ def is_endless(loop: ast.While, shared: set[str]) -> bool:
 
 
 def _can_leave(loop: ast.While) -> bool:
-    inside = [node for statement in loop.body for node in ast.walk(statement)]
-    inner = [statement for node in inside if isinstance(node, ast.For | ast.While) for statement in node.body]
+    inside = [*ast.walk(statement) for statement in loop.body]
+    inner = [*node.body for node in inside if isinstance(node, ast.For | ast.While)]
     not_ours = {node for statement in inner for node in ast.walk(statement) if isinstance(node, ast.Break)}
     calls = {last_name(node.func) for node in inside if isinstance(node, ast.Call)}
     return any(isinstance(node, WAYS_OUT) and node not in not_ours for node in inside) or bool(calls & {"exit", "quit"})

@@ -66,7 +66,7 @@ class StandIns(Loader):
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         package = name.partition(".")[0]
-        real = package in sys.modules and sys.modules[package].__loader__ is not self
+        real = package in sys.modules and vars(sys.modules[package]).get("__loader__") is not self
         return ModuleSpec(name, self, is_package=True) if package in self.packages and not real else None
 
     def exec_module(self, module: ModuleType) -> None:

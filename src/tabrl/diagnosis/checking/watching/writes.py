@@ -15,8 +15,8 @@ from tabrl.diagnosis.checking.record import WRITE, Key, Table, flat, pack_write
 from tabrl.diagnosis.checking.watching.log import Log
 from tabrl.diagnosis.checking.watching.plain import NUMBERS, cells, entries, fields, plain, shares_rows
 
-Keys = tuple[Any, ...]
-Path = tuple[Any, Keys, Any]  # Q[s][a] is (Q, (s,), a)
+type Keys = tuple[Any, ...]
+type Path = tuple[Any, Keys, Any]  # Q[s][a] is (Q, (s,), a)
 
 WRITES_PER_STEP = 4  # the budget for writes, as a multiple of that for steps
 MOST_TABLES = 400  # from one line

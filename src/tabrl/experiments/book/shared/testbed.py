@@ -29,7 +29,7 @@ def pull_arms(sample: Sample, agent: Any = "q-learning", mean: float = 0.0, **op
     best_pulls = [0]
     while not run.finished:
         run.skip(1)  # an episode is one pull in each problem
-        best_pulls.append(run.visits[best].sum())
+        best_pulls.append(int(run.visits[best].sum()))
     return Curves(run.snapshot().returns[0] / sample.runs, 100 * np.diff(best_pulls) / sample.runs)
 
 

@@ -11,7 +11,7 @@ from tabrl.experiments.book import Page
 ALPHAS = sorted({0.005, 0.01, 0.02, 0.03, 0.04, 0.06, 0.08, *(twentieths / 20 for twentieths in range(2, 21))})
 UNTRAINED_ERROR = 0.5477
 
-Reference = tuple[float, float, float]  # the best α, the error there, and its tolerance
+type Reference = tuple[float, float, float]  # the best α, the error there, and its tolerance
 
 
 def study(
@@ -23,7 +23,7 @@ def study(
     """
     world, sample = tabrl.world("random-walk", states=19, left=-1), page.sample(100, reference_runs=3000)
     options |= {"episodes": 10, "grade_every": 1, **sample.options}
-    ax, errors = page.axes(), {}
+    ax, errors = page.axes(), dict[float, dict[float, float]]()
     for value in page.each(references):
         label, (best_alpha, error, tolerance) = f"{option.replace('lam', 'λ')} = {value}", references[value]
         options[option] = value

@@ -1,2 +1,0 @@
-from .api import sweep as sweep
-from .result import Sweep as Sweep
