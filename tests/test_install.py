@@ -26,11 +26,11 @@ for _ in range(20):
 
 
 class Install:
-    def __init__(self, python, folder):
+    def __init__(self, folder):
         self.folder = folder
         self.variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         self.bin = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
-        subprocess.run([python, "-m", "venv", folder / "env"], check=True)
+        subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
 
     def start(self, program, *arguments, **variables):
         options = {"cwd": self.folder, "env": self.variables | variables, "stdout": subprocess.PIPE, "text": True}
@@ -48,14 +48,12 @@ class Install:
 
 @pytest.fixture(scope="module", params=["wheel", "git URL"])
 def install(request, tmp_path_factory):
-    """A wheel on this Python, or the last commit by its git URL on the one that NEWER_PYTHON names."""
+    """A wheel of these files, or the last commit by its git URL."""
     folder = tmp_path_factory.mktemp("install")
+    install, source = Install(folder), f"git+{ROOT.as_uri()}"
     if request.param == "wheel":
-        install = Install(sys.executable, folder)
         install.run("pip", "wheel", "--quiet", "--no-deps", ROOT)
         (source,) = folder.glob("*.whl")
-    else:
-        install, source = Install(os.environ.get("NEWER_PYTHON", sys.executable), folder), f"git+{ROOT.as_uri()}"
     install.run("pip", "install", "--quiet", source)
     installed = install.files()
     yield install

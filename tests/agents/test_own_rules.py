@@ -226,9 +226,9 @@ def test_another_version_of_python_goes_by_the_source(rule_file):
     assert not read("agent.q[0, 0] = helper()", 1).is_same("other bytecode", "")
 
 
-@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="bytecode differs between versions")
+@pytest.mark.skipif(sys.version_info[:2] != (3, 15), reason="bytecode differs between versions")
 def test_stored_fingerprints_stay_valid():
-    assert scaled_q.fingerprint() == "8c6ca4ce3bb8967d56c84b6d9a1a082b"
+    assert scaled_q.fingerprint() == "1383928526b2c684e77d1a6426df9535"
 
 
 def test_lazy_imports_are_followed(rule_file, tmp_path):
@@ -239,13 +239,18 @@ def test_lazy_imports_are_followed(rule_file, tmp_path):
 
 
 def test_types_that_were_never_imported_do_no_harm(rule_file):
-    head = (
-        HEAD.replace("agent, step, counts", "agent: Learner, step: Move, counts") + "    def one() -> Real: return 1\n"
-    )
+    head = HEAD.replace("agent, step, counts", "agent: Learner, step: Move, counts")
+    head += "    def one() -> Real: return 1\n"
     assert tabrl.train(WORLD, rule_file("agent.q[0, 0] = one()", head), steps=1, runs=1).q[0, 0, 0] == 1
 
 
 @pytest.mark.parametrize("argument", ["counts: Tabel", "counts: 'Tabel'", "counts, size: Tabel = 3"])
 def test_a_type_that_matters_must_be_known(rule_file, argument):
-    with pytest.raises(InputError, match=r"my_rule.py, line 5: Tabel is not defined"):
+    with pytest.raises(InputError, match=r"my_rule.py, line 5: the type of .*Tabel. is not defined"):
         tabrl.train(WORLD, rule_file("pass", HEAD.replace("counts", argument)))
+
+
+def test_an_option_keeps_its_limits_through_a_type_alias(rule_file):
+    head = "import typing\ntype Bonus = typing.Annotated[float, Option(at_most=1)]\n" + HEAD
+    with pytest.raises(InputError, match=r"bonus must be .*at most 1"):
+        tabrl.train(WORLD, rule_file("pass", head.replace("bonus=", "bonus: Bonus =")), bonus=2)

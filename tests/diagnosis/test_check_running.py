@@ -41,6 +41,24 @@ def test_a_crash_is_explained_and_what_came_before_is_still_checked(check):
     assert "as large as" in found.findings[0].fix
 
 
+def test_the_newest_syntax_is_followed(check):
+    found = check("""\
+lazy import gymnasium as gym
+lazy from numpy import random, zeros
+type State = int
+def best[Row](row: NeverImported) -> float: return max([*part for part in (row[:2], row[2:])])
+env, Q, rng = gym.make("CliffWalking-v1"), zeros((48, 4)), random.default_rng(0)
+for episode in range(50):
+    s, done = env.reset(seed=episode)[0], False
+    while not done:
+        a = int(rng.integers(4) if rng.random() < 0.1 else Q[s].argmax())
+        s2, r, done, _, _ = env.step(a)
+        Q[s, a] += 0.5 * (r + 0.9 * best(Q[s2]) - Q[s, a])
+        s, note = s2, t"{s}"
+""")
+    assert (found.verdict, found.rule, found.alpha, found.gamma) == ("correct", "q-learning", 0.5, 0.9)
+
+
 def test_a_syntax_error_has_its_line(check):
     assert only(check("x = 1\nif x\n    pass\n")) == ("crash", "fault", 2)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tabrl.experiments import page, work
+from tabrl.experiments import api, work
 
 
 @pytest.fixture
@@ -14,4 +14,4 @@ def trained(monkeypatch):
 @pytest.fixture
 def no_figure(monkeypatch):
     """Drawing takes longer than a small sweep does."""
-    monkeypatch.setattr(page, "figure_png", lambda sweep: b"")
+    monkeypatch.setattr(api, "figure_png", lambda sweep: b"")

@@ -155,8 +155,9 @@ def test_an_unreachable_scheduler_is_reported(run, monkeypatch):
     assert time.monotonic() - began < 20
 
 
-def test_a_missing_extra_is_reported(monkeypatch):
-    monkeypatch.delitem(sys.modules, "tabrl.experiments.cluster", raising=False)
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(tabrl.InputError, match=r"A cluster needs Dask.*pip install"):
-        small_sweep(cluster="127.0.0.1:1")
+def test_a_missing_extra_is_reported(tmp_path):
+    program = "import sys, tabrl.cli; sys.modules['distributed'] = None; tabrl.cli.main()"
+    arguments = ["sweep", "cliff", "sarsa", "--cluster", "127.0.0.1:1", "--out", tmp_path]
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "A cluster needs Dask. Install it with: pip install" in done.stderr

@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from threading import Event
 
+import gymnasium
 import numpy as np
 import pytest
 from sweeps import HELPERS, assert_same, contents, small_sweep, start, wait_until, write_rule
@@ -133,6 +134,28 @@ def test_an_edited_rule_is_refused_unless_it_did_no_work(tmp_path):
     (tmp_path / "helpers.py").write_text(HELPERS.replace("* error", "* error / 2"))
     with pytest.raises(tabrl.InputError, match="different rule for mine"):
         small_sweep(**options)
+
+
+def test_an_environment_is_the_same_when_its_lines_have_only_moved(tmp_path, trained):
+    source = """
+class Coin(gymnasium.Env):
+    prize: float = 1.0
+    observation_space = action_space = gymnasium.spaces.Discrete(2)
+    def __init__(self, sides: NeverImported = 2): pass
+    def reset(self, *, seed: NeverImported = None, options=None): return 0, {}
+    def step(self, action): return 1, self.prize * action, True, False, {}
+"""
+
+    def sweep(text):
+        exec(text, program := {"gymnasium": gymnasium, "__name__": "program"})
+        small_sweep(out=tmp_path, world=program["Coin"]())
+
+    sweep(source)
+    trained.clear()
+    sweep(f"# a new first line\n{source}")
+    assert trained == []
+    with pytest.raises(tabrl.InputError, match="different version"):
+        sweep(source.replace("1.0", "2.0"))
 
 
 def test_an_edited_built_in_rule_is_refused(tmp_path, monkeypatch):

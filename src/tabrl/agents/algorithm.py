@@ -4,8 +4,9 @@ import inspect
 import sys
 import textwrap
 import typing
+from annotationlib import Format, ForwardRef
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, cached_property
 from types import CodeType, FunctionType
@@ -67,13 +68,13 @@ class Algorithm:
     on_policy: bool = False
     predicts: bool = False
     exploring_starts: bool = False
-    defaults: Mapping[str, object] = field(default_factory=dict)
+    defaults: Mapping[str, object] = frozendict()
     check: Callable[[Mapping[str, object]], None] | None = None
 
     @cached_property
     def extras(self) -> dict[str, Parameter | Memory]:
         """The rule's arguments after `agent` and `step`."""
-        arguments = list(inspect.signature(self.rule, eval_str=True).parameters.values())
+        arguments = list(inspect.signature(self.rule, annotation_format=Format.FORWARDREF).parameters.values())
         if len(arguments) < 2 or any(argument.kind != argument.POSITIONAL_OR_KEYWORD for argument in arguments):
             raise InputError(f"{self.place}: a rule takes (agent, step), then any tables and options, with no *.")
         return {argument.name: self._read_extra(argument) for argument in arguments[2:]}
@@ -143,8 +144,17 @@ class Algorithm:
         file_text = self.rule.__globals__.get("__doc__") if self.rule.__module__ != "__main__" else None
         return inspect.cleandoc(self.rule.__doc__ or file_text or "")
 
+    def _type_of(self, argument: inspect.Parameter) -> Any:
+        hint = argument.annotation
+        try:
+            hint = ForwardRef(hint, owner=self.rule) if isinstance(hint, str) else hint
+            hint = hint.evaluate() if isinstance(hint, ForwardRef) else hint
+            return hint.__value__ if isinstance(hint, typing.TypeAliasType) else hint
+        except Exception as error:  # Python runs an annotation only now
+            raise InputError(f"{self.place}: the type of {argument.name} cannot be read: {error}.") from error
+
     def _read_extra(self, argument: inspect.Parameter) -> Parameter | Memory:
-        hint, default = argument.annotation, argument.default
+        hint, default = self._type_of(argument), argument.default
         kind, *notes = typing.get_args(hint) if typing.get_origin(hint) is typing.Annotated else (hint,)
         if default is not argument.empty:
             if not isinstance(default, int | float):

@@ -1,6 +1,7 @@
 """Finding an algorithm by its name or its file."""
 
 import importlib
+import inspect
 import pkgutil
 import sys
 from functools import cache
@@ -56,6 +57,7 @@ def _read_file(path: Path) -> Algorithm:
     sys.path.insert(0, str(folder))
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        inspect.getmembers(module)  # does its lazy imports while its folder is on the path
     except SyntaxError as error:
         raise InputError(f"{error.filename or path}, line {error.lineno}: {error.msg}.") from error
     except Exception as error:

@@ -54,7 +54,7 @@ def _of_environment(world: BlackBox) -> str:
     env, parts = world.make(), list[Any]([repr(world.axes), world.action_offset, world.recipe])
     for layer in layers(env):
         classes = [cls for cls in type(layer).__mro__ if not _is_packaged(cls)]
-        parts += [{name: m for name, m in vars(cls).items() if callable(m) or name[:2] != "__"} for cls in classes]
+        parts += map(_members, classes)
         if classes or not world.recipe:
             parts += [type(layer).__name__, vars(layer)]
     if world.copyable:
@@ -66,6 +66,12 @@ def _of_environment(world: BlackBox) -> str:
                 opened.add(id(thing))
                 parts.append(list(thing.items()))
     return fingerprint(parts, skip=_is_packaged)
+
+
+def _members(cls: type) -> dict[str, Any]:
+    """Its methods and constants. The function that holds its annotations would bring in its line number."""
+    members = vars(cls).items()
+    return {name: m for name, m in members if name[:2] != "__" or (callable(m) and name != "__annotate_func__")}
 
 
 def _is_packaged(thing: object) -> bool:

@@ -11,7 +11,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from enum import EnumType
 from functools import lru_cache
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -121,6 +121,8 @@ def _parts(thing: Any) -> list[object]:
 def _named(namespace: dict[str, Any], names: list[str], within: tuple[ModuleType, ...] = ()) -> Iterator[object]:
     for name in names:
         if name in namespace:
+            if isinstance(unread := namespace[name], LazyImportType):
+                namespace[name] = unread.resolve()  # as Python would on first use, which compiled code never makes
             yield (value := namespace[name])
             if isinstance(value, ModuleType) and not is_library(value) and value not in within:
                 yield from _named(vars(value), names, (*within, value))

@@ -1,7 +1,7 @@
 """A training job as plain data: the world, the settings, and any tables that were given."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -38,8 +38,8 @@ class Setup:
     world: World  # the one that training starts in
     settings: Settings
     about: About
-    tables: Mapping[str, Floats] = field(default_factory=dict)  # initial, policy, behaviour
-    changes: Mapping[int, MDP] = field(default_factory=dict)  # from when, in the budget's unit, in order
+    tables: Mapping[str, Floats] = frozendict()  # initial, policy, behaviour
+    changes: Mapping[int, MDP] = frozendict()  # from when, in the budget's unit, in order
 
     @classmethod
     def create(cls, world: Any, algorithm: Algorithm, options: Mapping[str, Any]) -> Setup:

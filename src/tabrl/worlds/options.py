@@ -1,6 +1,7 @@
 """Checking the names and kinds of a world's options."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,9 +12,13 @@ WORDS = {"true": True, "false": False, "none": None}
 SHARED = ("gamma", "time_limit")
 
 
+def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """A user's annotations may name types that were never imported."""
+    return list(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.values())
+
+
 def defaults_of(maker: Callable[..., Any]) -> dict[str, Any]:
-    parameters = inspect.signature(maker).parameters.values()
-    named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    named = [p for p in parameters_of(maker) if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
     return {p.name: None if p.default is p.empty else p.default for p in named}
 
 

@@ -12,6 +12,7 @@ from tabrl.diagnosis.checking.schedules import alpha_of, epsilon_of
 from tabrl.diagnosis.checking.study import Study
 from tabrl.errors import InputError
 lazy from tabrl import planning, training, worlds
+lazy from tabrl.model import MDP
 
 RUNS = 100
 
@@ -62,7 +63,7 @@ def has_model(run: Run) -> bool:
     return bool(run.pairing and countable and (environment.gym_options is not None or environment.model))
 
 
-def _model(run: Run) -> tabrl.MDP | None:
+def _model(run: Run) -> MDP | None:
     """With the time limit that the program kept to."""
     environment = run.environment
     cut = (run.truncated & run.last) | (run.maybe_timed_out & (run.maybe_timed_out.sum() > 2))
@@ -73,17 +74,17 @@ def _model(run: Run) -> tabrl.MDP | None:
     if environment.gym_options is not None:
         options = {name: list(v) if isinstance(v, tuple) else v for name, v in environment.gym_options.items()}
         model = worlds.world(environment.name, **options)
-        return model.with_details(**limit) if isinstance(model, tabrl.MDP) else None
+        return model.with_details(**limit) if isinstance(model, MDP) else None
     openings = [run.record.things[thing] for thing in run.steps["before"][run.first]]
     if environment.model is None or not all(
         isinstance(state, int) and state in environment.model for state in openings
     ):
         return None
     start = np.bincount(np.array(openings), minlength=len(environment.model)) / len(openings)
-    return tabrl.MDP.from_table(environment.model, start, name=environment.name, **limit)
+    return MDP.from_table(environment.model, start, name=environment.name, **limit)
 
 
-def _for_model(rows: Array, run: Run, model: tabrl.MDP) -> Array:
+def _for_model(rows: Array, run: Run, model: MDP) -> Array:
     """The program's rows, under the model's numbers for states and actions."""
     steps, things = run.steps, run.record.things
     known = (steps["before"] != UNKNOWN) & (run.state != UNKNOWN) & (run.action != UNKNOWN)
@@ -97,7 +98,7 @@ def _for_model(rows: Array, run: Run, model: tabrl.MDP) -> Array:
     return table
 
 
-def _describes(model: tabrl.MDP, steps: Array, things: list[Any]) -> bool:
+def _describes(model: MDP, steps: Array, things: list[Any]) -> bool:
     """A wrapper may have changed the observations, actions or rewards."""
     columns = (steps[name].tolist() for name in ("before", "action", "after", "reward", "terminated", "flags"))
     for before, action, after, reward, terminated, flags in set(zip(*columns, strict=True)):

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ class SavedTable:
     """A table, and whatever was saved beside it, as the Hugging Face course does."""
 
     content: Any
-    beside: Mapping[str, Any] = field(default_factory=dict)
+    beside: Mapping[str, Any] = frozendict()
 
     @classmethod
     def of(cls, content: Any) -> SavedTable:

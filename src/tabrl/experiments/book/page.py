@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from matplotlib.figure import Figure
 
 from tabrl.experiments.book import checks
+
+if TYPE_CHECKING:  # a dataclass reads its annotations, which would set off a lazy import
+    from matplotlib.figure import Figure
 
 FEWEST_QUICK, MOST_QUICK = 10, 200
 

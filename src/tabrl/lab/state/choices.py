@@ -1,7 +1,7 @@
 """The set-up of a page, which its address holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
@@ -26,11 +26,11 @@ class Choices:
 
     tab: str = "step"
     world: str = "cliff"
-    sets: Mapping[str, str] = field(default_factory=dict)  # the world's own options
+    sets: Mapping[str, str] = frozendict()  # the world's own options
     grid: Grid | None = None  # painted or loaded; it takes the world's place
     agent: str = "q-learning"  # the one stepped through
     agents: tuple[str, ...] = ("q-learning", "sarsa")  # those compared
-    options: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, str] = frozendict()
     layer: str | None = None  # None for the first that suits the world
     method: str = METHODS[0]
 

@@ -18,8 +18,8 @@ from tabrl.model.observations import Encoder
 from tabrl.model.source import Source
 from tabrl.worlds.gym.axes import Axis, encoder
 lazy from tabrl.worlds.gym import copies
-lazy from tabrl.worlds.gym.copies import Env
 
+type Env = gymnasium.Env[Any, Any]
 type Recipe = tuple[str, dict[str, Any]]  # a Gymnasium id, and its options
 
 

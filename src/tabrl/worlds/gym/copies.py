@@ -13,9 +13,7 @@ from gymnasium.envs.registration import EnvSpec
 lazy from gymnasium.utils.env_checker import data_equivalence
 
 from tabrl.errors import InputError
-from tabrl.worlds.gym.blackbox import Recipe
-
-type Env = gymnasium.Env[Any, Any]
+from tabrl.worlds.gym.blackbox import Env, Recipe
 
 DISPLAYS = (wrappers.HumanRendering, wrappers.RecordVideo, wrappers.RenderCollection)
 HARMLESS = (

@@ -11,7 +11,7 @@ from scipy.special import chdtrc, rel_entr
 from tabrl.model import MDP
 from tabrl.model.arrays import Floats
 from tabrl.model.search import reached_states
-from tabrl.worlds.gym.copies import Env
+from tabrl.worlds.gym.blackbox import Env
 
 RESETS = 2_000
 WALK_STEPS = 20_000

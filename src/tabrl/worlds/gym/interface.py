@@ -1,6 +1,5 @@
 """Trying out a user's environment: does it speak Gymnasium's interface, and does a seed decide what it does?"""
 
-import inspect
 import random
 from typing import Any
 
@@ -9,16 +8,16 @@ from gymnasium.spaces import Discrete
 
 from tabrl.errors import InputError
 from tabrl.model.checks import brief
-from tabrl.worlds.gym.blackbox import BlackBox
-from tabrl.worlds.gym.copies import Env
+from tabrl.worlds.gym.blackbox import BlackBox, Env
 from tabrl.worlds.gym.luck import Luck
+from tabrl.worlds.options import parameters_of
 
 TRIAL_EPISODES, TRIAL_STEPS = 6, 20
 
 
 def check_interface(name: str, env: Any) -> None:
     """Many environments are still written for the old Gym."""
-    if not any(p.name == "seed" or p.kind is p.VAR_KEYWORD for p in inspect.signature(env.reset).parameters.values()):
+    if not any(p.name == "seed" or p.kind is p.VAR_KEYWORD for p in parameters_of(env.reset)):
         raise InputError(f"{name}'s reset takes no seed. Define it as reset(self, *, seed=None, options=None).")
     first = env.reset(seed=0)
     if not (isinstance(first, tuple) and len(first) == 2 and isinstance(first[1], dict)):

@@ -1,7 +1,6 @@
 """Gymnasium in: an id or an environment becomes a model if it has one that can be trusted, and a BlackBox if not."""
 
 import importlib
-import inspect
 from dataclasses import replace
 from typing import Any
 
@@ -15,13 +14,12 @@ from tabrl.model.checks import brief
 from tabrl.worlds.builtin.blackjack import gymnasium_blackjack
 from tabrl.worlds.grids import Grid
 from tabrl.worlds.gym import copies, toy_text
-from tabrl.worlds.gym.blackbox import BlackBox, Recipe, World
-from tabrl.worlds.gym.copies import Env
+from tabrl.worlds.gym.blackbox import BlackBox, Env, Recipe, World
 from tabrl.worlds.gym.interface import check_interface, surprises
 from tabrl.worlds.gym.luck import Luck
 from tabrl.worlds.gym.outward import WorldEnv
 from tabrl.worlds.gym.spaces import axes_of
-from tabrl.worlds.options import check_options, defaults_of
+from tabrl.worlds.options import check_options, defaults_of, parameters_of
 from tabrl.worlds.registry import entries
 lazy from tabrl.worlds.gym.crosscheck import MismatchError, cross_check, sample_start
 
@@ -128,7 +126,7 @@ def _check_constructor(spec: registration.EnvSpec, options: dict[str, Any]) -> N
     except ImportError, gymnasium.error.Error:
         return  # making it will say what is missing
     defaults = defaults_of(maker) | OWN_OPTIONS
-    if inspect.getfullargspec(maker).varkw:
+    if any(each.kind is each.VAR_KEYWORD for each in parameters_of(maker)):
         defaults = dict.fromkeys(options) | defaults
     check_options(spec.id, options, defaults)
 

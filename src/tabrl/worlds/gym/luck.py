@@ -9,7 +9,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from tabrl.worlds.gym.copies import Env, layers
+from tabrl.worlds.gym.blackbox import Env
+from tabrl.worlds.gym.copies import layers
 
 _one_at_a_time = RLock()  # a process has only one of each global generator
 

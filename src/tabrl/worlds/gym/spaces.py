@@ -12,7 +12,7 @@ from tabrl.errors import InputError
 from tabrl.model.arrays import Floats
 from tabrl.model.checks import brief
 from tabrl.worlds.gym.axes import Axis, read
-from tabrl.worlds.gym.copies import Env
+from tabrl.worlds.gym.blackbox import Env
 
 MAX_AXES = 32
 MAX_COUNTED = 1_000  # a Box of whole numbers with a wider range is binned

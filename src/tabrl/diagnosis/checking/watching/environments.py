@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import sys
+from annotationlib import Format
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,9 +74,8 @@ class Environments:
     def reset(self, call: Call, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         result = observation = function(*arguments, **keywords)
         live = self._live(function)
-        seed = keywords.get(
-            "seed", arguments[0] if arguments and "seed" in inspect.signature(function).parameters else None
-        )
+        seeded = arguments and "seed" in inspect.signature(function, annotation_format=Format.STRING).parameters
+        seed = keywords.get("seed", arguments[0] if seeded else None)
         if seed is not None:
             self.chance.note(call.place, "world", seed)
         if isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict):
