@@ -24,8 +24,9 @@ class EpsilonGreedy(NamedTuple):
 
     def choose(self, agent: Agent, state: int) -> tuple[int, bool]:
         bits, best = draw(agent.stream), best_value(agent, state)
-        explores = fraction(bits) < agent.epsilon
-        return pick_at_least(agent.q[state], agent.actions, LOWEST_LEGAL if explores else best, bits), explores
+        floor = LOWEST_LEGAL if fraction(bits) < agent.epsilon else best
+        explored = floor <= LOWEST_LEGAL  # were the test above used twice, it would compile to an unpredictable branch
+        return pick_at_least(agent.q[state], agent.actions, floor, bits), explored
 
     def chance(self, agent: Agent, state: int, action: int) -> float:
         exploring = is_legal(agent, state, action) / _legal_count(agent, state)
