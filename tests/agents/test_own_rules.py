@@ -232,7 +232,8 @@ def test_stored_fingerprints_stay_valid():
 
 
 def test_lazy_imports_are_followed(rule_file, tmp_path):
-    (tmp_path / "lazy_neighbour.py").write_text("lazy from math import sqrt\ndef root(x): return sqrt(x)")
+    (tmp_path / "lazy_neighbour.py").write_text("lazy from farther import sqrt\ndef root(x): return sqrt(x)")
+    (tmp_path / "farther.py").write_text("lazy from math import sqrt")
     head = "lazy from lazy_neighbour import root\n" + HEAD.replace("import numpy", "lazy import numpy")
     path = rule_file("agent.q[0, 0] = root(np.float64(9))", head)
     assert tabrl.train(WORLD, path, steps=1, runs=1).q[0, 0, 0] == 3

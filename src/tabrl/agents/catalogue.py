@@ -12,6 +12,7 @@ from tabrl.agents import control, prediction
 from tabrl.agents.algorithm import Algorithm, Rule, declared
 from tabrl.errors import InputError, located, unknown
 from tabrl.files import PathLike
+from tabrl.kernel.fingerprint import is_tabrl, reached
 
 type AgentLike = Algorithm | Rule | PathLike
 
@@ -57,7 +58,7 @@ def _read_file(path: Path) -> Algorithm:
     sys.path.insert(0, str(folder))
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        inspect.getmembers(module)  # does its lazy imports while its folder is on the path
+        _finish_lazy_imports(module)
     except SyntaxError as error:
         raise InputError(f"{error.filename or path}, line {error.lineno}: {error.msg}.") from error
     except Exception as error:
@@ -71,6 +72,12 @@ def _read_file(path: Path) -> Algorithm:
     if len(found) != 1:
         raise InputError(f'{path} has {len(found)} algorithms. Put @algorithm("name") on exactly one function.')
     return found[0]
+
+
+def _finish_lazy_imports(module: ModuleType) -> None:
+    """While its folder is on the path: the file's own, and those of the neighbours that its rule calls."""
+    inspect.getmembers(module)
+    list(reached(*(found.rule for found in _algorithms_in(module)), skip=is_tabrl))
 
 
 def _algorithms_in(module: ModuleType) -> list[Algorithm]:
