@@ -48,7 +48,7 @@ def run_sweep(agent="q-learning", **options):
     """A whole sweep, with its folder and reports. Gives the steps that it took."""
     with tempfile.TemporaryDirectory() as folder:
         result = tabrl.sweep("cliff", agent, out=folder, progress=False, **options)
-    rows = [*result.rows, *(*contest.fresh for contest in result.contests)]
+    rows = [*result.rows, *(row for contest in result.contests for row in contest.fresh)]
     return sum(int(row.sample.records["steps"].sum()) for row in rows)
 
 

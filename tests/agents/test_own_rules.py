@@ -130,7 +130,7 @@ def test_a_saved_result_opens_without_its_rule_and_goes_on_with_it(rule_file, tm
         ("counts.flat[10**9] = 1", "past the end"),
         ("agent.q[0, 0] = max(a for a in agent.actions)", "square brackets"),
         ("agent.q[0, 0] = counts[0]", "cannot hold a whole row"),
-        ("agent.q[0, 0] = 1 + (0 if step.terminated else counts[0]) * (y if y else 2)", "a row, not a number"),
+        ("x = 0 if step.terminated else counts[0]\nmove_toward(agent, 0, 0, step.reward + x)", "a row, not a number"),
         ("x = step.rewrd", "a step has no rewrd. It has state, action, reward"),
         ("x = agent.Q[0, 0]", "the agent has no Q"),
         ("x = alpha * 2", "alpha is not defined"),

@@ -4,7 +4,7 @@ import inspect
 import sys
 import textwrap
 import typing
-from annotationlib import Format, ForwardRef
+from annotationlib import ForwardRef
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -21,6 +21,7 @@ from tabrl.agents.options import Option, spelled
 from tabrl.errors import InputError
 from tabrl.kernel.compiler import is_compilable
 from tabrl.kernel.fingerprint import fingerprint, is_tabrl, reached, source_fingerprint
+from tabrl.signatures import parameters_of
 from tabrl.words import listed
 
 type Rule = Callable[..., None]
@@ -74,7 +75,7 @@ class Algorithm:
     @cached_property
     def extras(self) -> dict[str, Parameter | Memory]:
         """The rule's arguments after `agent` and `step`."""
-        arguments = list(inspect.signature(self.rule, annotation_format=Format.FORWARDREF).parameters.values())
+        arguments = parameters_of(self.rule)
         if len(arguments) < 2 or any(argument.kind != argument.POSITIONAL_OR_KEYWORD for argument in arguments):
             raise InputError(f"{self.place}: a rule takes (agent, step), then any tables and options, with no *.")
         return {argument.name: self._read_extra(argument) for argument in arguments[2:]}

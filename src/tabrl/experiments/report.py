@@ -131,7 +131,7 @@ def notes(ranking: Ranking) -> Iterator[str]:
 def legend(sweep: Sweep) -> str:
     """How to read the tables, as far as they need it."""
     words = ["± is a 95% interval."]
-    rows = [*sweep.rows, *(*contest.fresh for contest in sweep.contests)]
+    rows = [*sweep.rows, *(row for contest in sweep.contests for row in contest.fresh)]
     if any(row.mean.lopsided for row in rows):
         words.append("So is a range in brackets, for a mean that a few extreme runs sway.")
     if any(contest.ranking.differences for contest in sweep.contests):

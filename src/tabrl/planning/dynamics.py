@@ -13,9 +13,8 @@ from tabrl.model.memory import remembered
 ROUNDING = float(np.finfo(np.float64).eps)
 HIGHEST_GAMMA_WITH_BASELINE = 0.999  # above it, the baseline is so large that it costs more digits than it saves
 
-type Index = (
-    int | np.integer[Any]
-)  # cast to an unsigned type where it spares compiled code the check for a negative index
+# An index is cast to an unsigned type where that spares compiled code the check for a negative one.
+type Index = int | np.integer[Any]
 
 
 class Dynamics(NamedTuple):

@@ -65,7 +65,7 @@ def as_flags(changes: Mapping[str, Any]) -> str:
 def world_words(source: Source, *agents: str) -> list[str]:
     """The arguments that name a world to a command, with any agents in their place after its name."""
     names = [f"./{name}" if name.startswith("-") else name for name in (source.name, *agents)]
-    return [*names, *(*("--set", f"{name}={_set(value)}") for name, value in source.options.items())]
+    return [*names, *(word for name, value in source.options.items() for word in ("--set", f"{name}={_set(value)}"))]
 
 
 def _agent_name(result: Result, algorithm: Algorithm | None) -> str | None:

@@ -34,7 +34,7 @@ class Transcript:
 
     def __str__(self) -> str:
         formula = [f"    {line}" for line in self.formula.splitlines()]
-        return "\n".join([self.title, *formula, "", *(*self._lines(move) for move in self.moves)])
+        return "\n".join([self.title, *formula, "", *(line for move in self.moves for line in self._lines(move))])
 
     def __rich__(self) -> Text:
         return Text(str(self))

@@ -170,7 +170,7 @@ def record_episode(world: Any, q: Any, path: PathLike, *, speed: float = 4, seed
 
 
 def _record(frames: Iterator[Frame], path: PathLike, speed: float) -> None:
-    images = (*[views.to_rgb(frame.picture, caption=frame.caption)] * frame.beats for frame in frames)
+    images = (image for frame in frames for image in [views.to_rgb(frame.picture, caption=frame.caption)] * frame.beats)
     views.save_gif(images, path, fps=GIF_SPEED.read("A GIF's speed", speed, float))
 
 

@@ -130,7 +130,7 @@ def y_range(curves: Iterable[Curve], references: list[float], whole: bool) -> tu
         core += [*np.quantile(curve.settled, (0.1, 0.9)), curve.settled[-1]]
     low, high = min(core, default=0.0), max(core, default=0.0)
     room = 0.75 * max(high - low, abs(low), abs(high)) or 1.0
-    shown = np.concatenate([[low, high], *(*(curve.mean, curve.low, curve.high) for curve in drawn)])
+    shown = np.concatenate([[low, high], *(part for curve in drawn for part in (curve.mean, curve.low, curve.high))])
     shown = shown[np.isfinite(shown)] if whole else shown.clip(low - room, high + room)
     low, high = np.nanmin(shown), np.nanmax(shown)
     margin = 0.06 * (high - low or room)

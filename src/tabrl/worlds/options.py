@@ -1,20 +1,14 @@
 """Checking the names and kinds of a world's options."""
 
-import inspect
-from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from tabrl.errors import unknown
 from tabrl.model.checks import flag, number
+from tabrl.signatures import parameters_of
 
 WORDS = {"true": True, "false": False, "none": None}
 SHARED = ("gamma", "time_limit")
-
-
-def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    """A user's annotations may name types that were never imported."""
-    return list(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.values())
 
 
 def defaults_of(maker: Callable[..., Any]) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from gymnasium.spaces import Discrete
 
 from tabrl.errors import InputError
 from tabrl.model.checks import brief
+from tabrl.signatures import parameters_of
 from tabrl.worlds.gym.blackbox import BlackBox, Env
 from tabrl.worlds.gym.luck import Luck
-from tabrl.worlds.options import parameters_of
 
 TRIAL_EPISODES, TRIAL_STEPS = 6, 20
 

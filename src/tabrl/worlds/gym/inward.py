@@ -11,6 +11,7 @@ from gymnasium.envs.toy_text import BlackjackEnv, TaxiEnv
 from tabrl.errors import InputError, unknown
 from tabrl.model import MDP
 from tabrl.model.checks import brief
+from tabrl.signatures import parameters_of
 from tabrl.worlds.builtin.blackjack import gymnasium_blackjack
 from tabrl.worlds.grids import Grid
 from tabrl.worlds.gym import copies, toy_text
@@ -19,7 +20,7 @@ from tabrl.worlds.gym.interface import check_interface, surprises
 from tabrl.worlds.gym.luck import Luck
 from tabrl.worlds.gym.outward import WorldEnv
 from tabrl.worlds.gym.spaces import axes_of
-from tabrl.worlds.options import check_options, defaults_of, parameters_of
+from tabrl.worlds.options import check_options, defaults_of
 from tabrl.worlds.registry import entries
 lazy from tabrl.worlds.gym.crosscheck import MismatchError, cross_check, sample_start
 

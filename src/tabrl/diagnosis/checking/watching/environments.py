@@ -1,9 +1,7 @@
 """Watching calls of `make`, `reset` and `step`."""
 
 import contextlib
-import inspect
 import sys
-from annotationlib import Format
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +11,7 @@ from tabrl.diagnosis.checking.record import UNKNOWN, Environment, pack_step
 from tabrl.diagnosis.checking.watching.chance import Chance
 from tabrl.diagnosis.checking.watching.log import Log
 from tabrl.diagnosis.checking.watching.plain import NUMBERS, entries, fields, plain
+from tabrl.signatures import parameters_of
 
 SEQUENCES = (tuple, list)
 FLAGS = (bool, np.bool_, int)
@@ -74,7 +73,7 @@ class Environments:
     def reset(self, call: Call, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         result = observation = function(*arguments, **keywords)
         live = self._live(function)
-        seeded = arguments and "seed" in inspect.signature(function, annotation_format=Format.STRING).parameters
+        seeded = arguments and any(each.name == "seed" for each in parameters_of(function))
         seed = keywords.get("seed", arguments[0] if seeded else None)
         if seed is not None:
             self.chance.note(call.place, "world", seed)
